@@ -1,0 +1,44 @@
+//! Sorts Telegram's errors by what the caller should do next.
+
+use std::error::Error;
+
+use teloxide::{ApiError, RequestError};
+
+use crate::SendError;
+
+pub fn classify(error: RequestError, token: &str) -> SendError {
+    match error {
+        RequestError::RetryAfter(wait) => SendError::RateLimited(wait.duration()),
+        RequestError::MigrateToChatId(chat) => SendError::Moved(chat.to_string()),
+        RequestError::Api(
+            ApiError::MessageToEditNotFound
+            | ApiError::MessageIdInvalid
+            | ApiError::MessageCantBeEdited,
+        ) => SendError::MessageGone,
+        // Messages wait for a corrected token instead of being dropped.
+        RequestError::Api(ApiError::InvalidToken) => SendError::Transient(describe(&error, token)),
+        // teloxide drops the status, and a 5xx with a JSON body arrives as an unknown error.
+        RequestError::Api(ApiError::Unknown(text))
+            if !text.starts_with("Bad Request") && !text.starts_with("Forbidden") =>
+        {
+            SendError::Transient(text)
+        }
+        RequestError::Api(refusal) => SendError::Refused(refusal.to_string()),
+        RequestError::Network(_) | RequestError::InvalidJson { .. } | RequestError::Io(_) => {
+            SendError::Transient(describe(&error, token))
+        }
+    }
+}
+
+pub fn is_topic_gone(error: &RequestError) -> bool {
+    matches!(error, RequestError::Api(ApiError::Unknown(text)) if text.contains("thread not found"))
+}
+
+/// The root cause. teloxide hides the token in URLs only when it looks like a real one.
+pub fn describe(error: &RequestError, token: &str) -> String {
+    if let RequestError::InvalidJson { .. } = error {
+        return "the answer was not the Bot API's".to_owned();
+    }
+    let causes = std::iter::successors(Some(error as &dyn Error), |error| (*error).source());
+    causes.last().map(ToString::to_string).unwrap_or_default().replace(token, "…")
+}

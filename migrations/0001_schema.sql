@@ -1,0 +1,337 @@
+-- Times are Unix milliseconds. Money is nano-dollars. Names compare without case.
+
+CREATE TABLE audit (
+    seq     INTEGER PRIMARY KEY,
+    at      INTEGER NOT NULL,
+    actor   TEXT NOT NULL,
+    via     TEXT NOT NULL,
+    action  TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    project TEXT NOT NULL,
+    detail  TEXT NOT NULL,
+    hash    TEXT NOT NULL
+) STRICT;
+
+-- People
+
+CREATE TABLE users (
+    id         INTEGER PRIMARY KEY,
+    name       TEXT NOT NULL COLLATE NOCASE,
+    role       TEXT NOT NULL,
+    removed_at INTEGER
+) STRICT;
+CREATE UNIQUE INDEX users_by_name ON users (name) WHERE removed_at IS NULL;
+INSERT INTO users (id, name, role) VALUES (1, 'owner', 'admin');
+
+CREATE TABLE credentials (
+    hash       TEXT PRIMARY KEY,
+    kind       TEXT NOT NULL,
+    user_id    INTEGER NOT NULL REFERENCES users,
+    expires_at INTEGER
+) STRICT;
+
+CREATE TABLE accounts (
+    channel TEXT NOT NULL,
+    person  TEXT NOT NULL,
+    name    TEXT NOT NULL,
+    user_id INTEGER NOT NULL REFERENCES users,
+    PRIMARY KEY (channel, person)
+) STRICT;
+CREATE INDEX accounts_by_user ON accounts (user_id);
+
+CREATE TABLE teams (
+    id   TEXT PRIMARY KEY COLLATE NOCASE,
+    name TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE members (
+    team    TEXT NOT NULL COLLATE NOCASE REFERENCES teams,
+    user_id INTEGER NOT NULL REFERENCES users,
+    PRIMARY KEY (team, user_id)
+) STRICT;
+
+-- Projects and the catalog
+
+CREATE TABLE projects (
+    id           TEXT PRIMARY KEY COLLATE NOCASE,
+    repo         TEXT NOT NULL,
+    branch       TEXT NOT NULL,
+    description  TEXT NOT NULL,
+    team         TEXT COLLATE NOCASE REFERENCES teams,
+    template     TEXT,
+    test_command TEXT,
+    job_budget   INTEGER NOT NULL
+) STRICT;
+
+-- Who may see which project.
+CREATE VIEW access AS
+SELECT users.id AS user_id, projects.id AS project
+FROM users, projects
+WHERE users.removed_at IS NULL
+  AND (users.role = 'admin' OR projects.team IS NULL
+       OR EXISTS (SELECT 1 FROM members WHERE team = projects.team AND user_id = users.id));
+
+CREATE TABLE resources (
+    id              TEXT PRIMARY KEY COLLATE NOCASE,
+    endpoint        TEXT NOT NULL,
+    flavor          TEXT NOT NULL,
+    secret_ref      TEXT,
+    max_concurrency INTEGER
+) STRICT;
+
+CREATE TABLE agents (
+    id       TEXT PRIMARY KEY COLLATE NOCASE,
+    name     TEXT NOT NULL,
+    executor TEXT NOT NULL,
+    resource TEXT REFERENCES resources,
+    model    TEXT,
+    argv     TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE roles (
+    project TEXT NOT NULL COLLATE NOCASE REFERENCES projects,
+    role    TEXT NOT NULL COLLATE NOCASE,
+    agent   TEXT NOT NULL REFERENCES agents,
+    PRIMARY KEY (project, role)
+) STRICT;
+
+CREATE TABLE templates (
+    name       TEXT PRIMARY KEY COLLATE NOCASE,
+    definition TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE gateway_keys (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    hash     TEXT NOT NULL UNIQUE,
+    resource TEXT NOT NULL REFERENCES resources,
+    scope    TEXT NOT NULL
+) STRICT;
+
+-- Money
+
+CREATE TABLE prices (
+    model    TEXT NOT NULL COLLATE NOCASE,
+    resource TEXT NOT NULL, -- empty: every resource
+    rates    TEXT NOT NULL,
+    PRIMARY KEY (model, resource)
+) STRICT;
+
+CREATE TABLE grants (
+    resource        TEXT NOT NULL REFERENCES resources,
+    scope           TEXT NOT NULL,
+    budget          INTEGER NOT NULL,
+    period          TEXT NOT NULL,
+    max_concurrency INTEGER,
+    PRIMARY KEY (resource, scope)
+) STRICT;
+
+-- Running totals, so that admission never reads the ledger. Months and days count from 1970, in UTC.
+CREATE TABLE balances (
+    account     TEXT PRIMARY KEY,
+    total       INTEGER NOT NULL,
+    month       INTEGER NOT NULL,
+    month_spent INTEGER NOT NULL,
+    day         INTEGER NOT NULL,
+    day_spent   INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE holds (
+    id     INTEGER PRIMARY KEY,
+    amount INTEGER NOT NULL,
+    bill   TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE ledger (
+    id          INTEGER PRIMARY KEY,
+    at          INTEGER NOT NULL,
+    resource    TEXT NOT NULL,
+    model       TEXT NOT NULL,
+    project     TEXT,
+    job_id      INTEGER,
+    run_id      INTEGER,
+    agent       TEXT,
+    user        TEXT,
+    input       INTEGER NOT NULL,
+    output      INTEGER NOT NULL,
+    cache_read  INTEGER NOT NULL,
+    cache_write INTEGER NOT NULL,
+    amount      INTEGER NOT NULL,
+    held        INTEGER NOT NULL,
+    precision   TEXT NOT NULL
+) STRICT;
+CREATE INDEX ledger_by_run ON ledger (run_id) WHERE run_id IS NOT NULL;
+
+-- Chat
+
+CREATE TABLE chats (
+    id      INTEGER PRIMARY KEY,
+    channel TEXT NOT NULL,
+    chat    TEXT NOT NULL,
+    thread  TEXT NOT NULL, -- empty outside a thread
+    direct  INTEGER NOT NULL,
+    project TEXT COLLATE NOCASE REFERENCES projects,
+    used_by INTEGER REFERENCES users,
+    UNIQUE (channel, chat, thread)
+) STRICT;
+CREATE INDEX chats_by_project ON chats (project) WHERE project IS NOT NULL;
+
+CREATE TABLE inbox (
+    id      INTEGER PRIMARY KEY,
+    channel TEXT NOT NULL,
+    key     TEXT NOT NULL,
+    at      INTEGER NOT NULL,
+    event   TEXT, -- erased once handled; the key stays to drop repeats
+    UNIQUE (channel, key)
+) STRICT;
+CREATE INDEX inbox_pending ON inbox (id) WHERE event IS NOT NULL;
+
+CREATE TABLE outbox (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat_id    INTEGER NOT NULL REFERENCES chats,
+    notice     TEXT NOT NULL,
+    reply_to   TEXT,
+    only_for   TEXT,
+    parts_sent INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE INDEX outbox_by_chat ON outbox (chat_id);
+
+CREATE TABLE cards (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat_id    INTEGER NOT NULL REFERENCES chats,
+    subject    TEXT NOT NULL,
+    shown_to   INTEGER NOT NULL REFERENCES users, -- the card is kept up while they have access
+    message_id TEXT,
+    wanted_rev INTEGER NOT NULL DEFAULT 1,
+    sent_rev   INTEGER NOT NULL DEFAULT 0,
+    urgent_rev INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE INDEX cards_by_subject ON cards (subject);
+CREATE INDEX cards_by_message ON cards (chat_id, message_id);
+CREATE INDEX cards_behind ON cards (chat_id) WHERE wanted_rev > sent_rev;
+
+-- Someone pressed Reject, and their next plain message in that chat is the reason.
+CREATE TABLE awaited_reasons (
+    chat_id     INTEGER NOT NULL REFERENCES chats,
+    user_id     INTEGER NOT NULL REFERENCES users,
+    decision_id INTEGER NOT NULL REFERENCES decisions,
+    PRIMARY KEY (chat_id, user_id)
+) STRICT;
+
+CREATE TABLE turns (
+    id         INTEGER PRIMARY KEY,
+    chat_id    INTEGER NOT NULL REFERENCES chats,
+    project    TEXT NOT NULL REFERENCES projects,
+    user_id    INTEGER REFERENCES users, -- NULL for the planner
+    message_id TEXT,
+    text       TEXT NOT NULL,
+    wants_plan INTEGER NOT NULL DEFAULT 0,
+    -- A planner's answer takes the id of the last turn it saw, and so sorts before later ones.
+    answers    INTEGER,
+    pending    INTEGER NOT NULL,
+    forgotten  INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE INDEX turns_by_chat ON turns (chat_id, project) WHERE NOT forgotten;
+CREATE INDEX turns_pending ON turns (chat_id) WHERE pending;
+
+CREATE TABLE web_messages (
+    id        INTEGER PRIMARY KEY,
+    chat      TEXT NOT NULL,
+    rev       INTEGER NOT NULL, -- rises with every change in the chat
+    key       TEXT NOT NULL,
+    own       INTEGER NOT NULL,
+    message   TEXT NOT NULL,
+    reply_to  TEXT, -- the key of the message that it answers
+    file_name TEXT,
+    file      BLOB,
+    UNIQUE (chat, key)
+) STRICT;
+CREATE INDEX web_messages_by_rev ON web_messages (chat, rev);
+
+-- Work
+
+CREATE TABLE plans (
+    id      INTEGER PRIMARY KEY,
+    chat_id INTEGER NOT NULL REFERENCES chats,
+    project TEXT NOT NULL REFERENCES projects,
+    tasks   TEXT NOT NULL
+) STRICT;
+CREATE INDEX plans_by_chat ON plans (chat_id, project);
+
+CREATE TABLE jobs (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    handle     TEXT NOT NULL UNIQUE,
+    project    TEXT NOT NULL REFERENCES projects,
+    title      TEXT NOT NULL,
+    requester  INTEGER NOT NULL REFERENCES users,
+    agent      TEXT NOT NULL REFERENCES agents,
+    resource   TEXT REFERENCES resources,
+    plan_id    INTEGER REFERENCES plans,
+    branch     TEXT NOT NULL,
+    cap        INTEGER NOT NULL,
+    status     TEXT NOT NULL,
+    rev        INTEGER NOT NULL DEFAULT 0,
+    template   TEXT NOT NULL,
+    progress   TEXT NOT NULL,
+    facts      TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    updated_at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX jobs_by_status ON jobs (status);
+CREATE INDEX jobs_by_project ON jobs (project);
+CREATE INDEX jobs_by_plan ON jobs (plan_id) WHERE plan_id IS NOT NULL;
+
+-- Apart from the job, whose row is rewritten at every step.
+CREATE TABLE briefs (
+    job_id INTEGER PRIMARY KEY REFERENCES jobs,
+    text   TEXT NOT NULL
+) STRICT;
+
+-- A row goes once the job no longer waits.
+CREATE TABLE job_waits (
+    job_id INTEGER NOT NULL REFERENCES jobs,
+    on_job INTEGER NOT NULL REFERENCES jobs,
+    PRIMARY KEY (job_id, on_job)
+) STRICT;
+CREATE INDEX job_waits_by_target ON job_waits (on_job);
+
+CREATE TABLE job_notes (
+    id     INTEGER PRIMARY KEY,
+    job_id INTEGER NOT NULL REFERENCES jobs,
+    author TEXT NOT NULL,
+    text   TEXT NOT NULL
+) STRICT;
+CREATE INDEX job_notes_by_job ON job_notes (job_id);
+
+CREATE TABLE runs (
+    id         INTEGER PRIMARY KEY,
+    job_id     INTEGER NOT NULL REFERENCES jobs,
+    stage      TEXT NOT NULL,
+    agent      TEXT, -- NULL for a test gate
+    status     TEXT NOT NULL,
+    commit_id  TEXT NOT NULL,
+    started_at INTEGER NOT NULL,
+    ended_at   INTEGER,
+    output     TEXT NOT NULL DEFAULT '',
+    log        TEXT NOT NULL DEFAULT '',
+    brief      TEXT NOT NULL
+) STRICT;
+CREATE INDEX runs_by_job ON runs (job_id);
+
+CREATE TABLE decisions (
+    id          INTEGER PRIMARY KEY,
+    handle      TEXT NOT NULL UNIQUE,
+    kind        TEXT NOT NULL,
+    project     TEXT NOT NULL REFERENCES projects,
+    subject     TEXT NOT NULL,
+    bound_to    TEXT NOT NULL,
+    role        TEXT NOT NULL,
+    options     TEXT NOT NULL,
+    question    TEXT NOT NULL,
+    asked_at    INTEGER NOT NULL,
+    closed_at   INTEGER, -- with no answer: withdrawn
+    answer      TEXT,
+    answered_by TEXT,
+    note        TEXT
+) STRICT;
+CREATE INDEX decisions_by_subject ON decisions (subject);
+CREATE UNIQUE INDEX decisions_open ON decisions (subject) WHERE closed_at IS NULL;

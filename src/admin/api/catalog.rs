@@ -1,0 +1,123 @@
+//! Projects, resources, agents and templates.
+
+use axum::Json;
+use serde::Deserialize;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::{Answer, Body, Call, Path, Routes};
+use crate::catalog::agents::{self, Agent, Assignment};
+use crate::catalog::resources::{self, Resource};
+use crate::catalog::templates::{self, Summary};
+use crate::gateway::trial::{self, Trial};
+use crate::projects::{self, NewProject, Project, Settings};
+use crate::setup::{self, Setup};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(set_up))
+        .routes(routes!(add_project, list_projects))
+        .routes(routes!(change_project))
+        .routes(routes!(add_resource, list_resources))
+        .routes(routes!(test_resource))
+        .routes(routes!(add_agent, list_agents))
+        .routes(routes!(assign_role, list_roles))
+        .routes(routes!(add_template, list_templates))
+}
+
+/// Add a project together with its model, budget and agent
+#[utoipa::path(post, path = "/api/setup", request_body = Setup, responses((status = OK, body = Project)))]
+async fn set_up(call: Call, Body(wanted): Body<Setup>) -> Answer<Project> {
+    call.change(async |tx, actor| setup::apply(tx, actor, wanted).await).await
+}
+
+/// Add a project
+#[utoipa::path(post, path = "/api/projects", request_body = NewProject, responses((status = OK, body = Project)))]
+async fn add_project(call: Call, Body(new): Body<NewProject>) -> Answer<Project> {
+    call.change(async |tx, actor| projects::add(tx, actor, new).await).await
+}
+
+/// List the projects that the caller may see
+#[utoipa::path(get, path = "/api/projects", responses((status = OK, body = Vec<Project>)))]
+async fn list_projects(call: Call) -> Answer<Vec<Project>> {
+    call.read(async |db, actor| projects::list(db, actor).await).await
+}
+
+/// Change a project's settings
+#[utoipa::path(patch, path = "/api/projects/{id}", params(("id" = String, Path)), request_body = Settings, responses((status = OK, body = Project)))]
+async fn change_project(
+    call: Call,
+    Path(id): Path<String>,
+    Body(settings): Body<Settings>,
+) -> Answer<Project> {
+    call.change(async |tx, actor| projects::change(tx, actor, &id, settings).await).await
+}
+
+/// Add or replace a model resource
+#[utoipa::path(post, path = "/api/resources", request_body = Resource, responses((status = OK, body = Resource)))]
+async fn add_resource(call: Call, Body(resource): Body<Resource>) -> Answer<Resource> {
+    call.change(async |tx, actor| resources::put(tx, actor, resource).await).await
+}
+
+/// List resources
+#[utoipa::path(get, path = "/api/resources", responses((status = OK, body = Vec<Resource>)))]
+async fn list_resources(call: Call) -> Answer<Vec<Resource>> {
+    call.read(async |db, actor| resources::list(db, actor).await).await
+}
+
+/// Check a resource's address and key, at no cost
+#[utoipa::path(post, path = "/api/resources/{id}/test", params(("id" = String, Path)), responses((status = OK, body = Trial)))]
+async fn test_resource(call: Call, Path(id): Path<String>) -> Answer<Trial> {
+    let resource = resources::inspect(&mut *call.app.store.read().await?, &call.actor, &id).await?;
+    Ok(Json(trial::run(&resource).await))
+}
+
+/// Add or replace an agent
+#[utoipa::path(post, path = "/api/agents", request_body = Agent, responses((status = OK, body = Agent)))]
+async fn add_agent(call: Call, Body(agent): Body<Agent>) -> Answer<Agent> {
+    call.change(async |tx, actor| agents::put(tx, actor, agent).await).await
+}
+
+/// List agents
+#[utoipa::path(get, path = "/api/agents", responses((status = OK, body = Vec<Agent>)))]
+async fn list_agents(call: Call) -> Answer<Vec<Agent>> {
+    call.read(async |db, actor| agents::list(db, actor).await).await
+}
+
+/// Put an agent in a project's role
+#[utoipa::path(post, path = "/api/roles", request_body = Assignment, responses((status = OK, body = Assignment)))]
+async fn assign_role(call: Call, Body(wanted): Body<Assignment>) -> Answer<Assignment> {
+    call.change(async |tx, actor| agents::assign(tx, actor, wanted).await).await
+}
+
+/// List the roles in the projects that the caller may see
+#[utoipa::path(get, path = "/api/roles", responses((status = OK, body = Vec<Assignment>)))]
+async fn list_roles(call: Call) -> Answer<Vec<Assignment>> {
+    call.read(async |db, actor| {
+        let mut all = Vec::new();
+        for project in projects::list(db, actor).await? {
+            all.extend(agents::assignments(db, &project.id).await?);
+        }
+        Ok(all)
+    })
+    .await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct TemplateFile {
+    /// YAML or JSON.
+    source: String,
+}
+
+/// Add or replace a workflow template
+#[utoipa::path(post, path = "/api/templates", request_body = TemplateFile, responses((status = OK, body = Summary)))]
+async fn add_template(call: Call, Body(file): Body<TemplateFile>) -> Answer<Summary> {
+    call.change(async |tx, actor| templates::put(tx, actor, &file.source).await).await
+}
+
+/// List workflow templates
+#[utoipa::path(get, path = "/api/templates", responses((status = OK, body = Vec<Summary>)))]
+async fn list_templates(call: Call) -> Answer<Vec<Summary>> {
+    call.read(async |db, _| templates::list(db).await).await
+}

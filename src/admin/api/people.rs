@@ -1,0 +1,118 @@
+//! Users and teams.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::{Answer, Body, Call, Path, Routes};
+use crate::admin::pages::sign_in_link;
+use crate::people::credentials::{self, Kind};
+use crate::people::teams::{self, NewTeam, Team};
+use crate::people::{self, NewUser, Role, User};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(add_user, list_users))
+        .routes(routes!(set_role, remove_user))
+        .routes(routes!(pair))
+        .routes(routes!(token))
+        .routes(routes!(link))
+        .routes(routes!(add_team, list_teams))
+        .routes(routes!(join, leave))
+}
+
+/// Add a user
+#[utoipa::path(post, path = "/api/users", request_body = NewUser, responses((status = OK, body = User)))]
+async fn add_user(call: Call, Body(new): Body<NewUser>) -> Answer<User> {
+    call.change(async |tx, actor| people::add(tx, actor, new).await).await
+}
+
+/// List users
+#[utoipa::path(get, path = "/api/users", responses((status = OK, body = Vec<User>)))]
+async fn list_users(call: Call) -> Answer<Vec<User>> {
+    call.read(async |db, actor| people::list(db, actor).await).await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewRole {
+    role: Role,
+}
+
+/// Change a user's role
+#[utoipa::path(patch, path = "/api/users/{name}", params(("name" = String, Path)), request_body = NewRole, responses((status = OK, body = User)))]
+async fn set_role(call: Call, Path(name): Path<String>, Body(new): Body<NewRole>) -> Answer<User> {
+    call.change(async |tx, actor| people::set_role(tx, actor, &name, new.role).await).await
+}
+
+/// Remove a user, and end their tokens, sign-ins and chat access
+#[utoipa::path(delete, path = "/api/users/{name}", params(("name" = String, Path)), responses((status = OK, body = User)))]
+async fn remove_user(call: Call, Path(name): Path<String>) -> Answer<User> {
+    call.change(async |tx, actor| people::remove(tx, actor, &name).await).await
+}
+
+#[derive(Serialize, ToSchema)]
+struct Code {
+    code: String,
+}
+
+/// Make a one-time code that pairs a chat account with a user
+#[utoipa::path(post, path = "/api/users/{name}/pair", params(("name" = String, Path)), responses((status = OK, body = Code)))]
+async fn pair(call: Call, Path(name): Path<String>) -> Answer<Code> {
+    call.change(async |tx, actor| {
+        Ok(Code { code: credentials::issue(tx, actor, &name, Kind::PairingCode).await? })
+    })
+    .await
+}
+
+#[derive(Serialize, ToSchema)]
+struct Token {
+    token: String,
+}
+
+/// Make an API token
+#[utoipa::path(post, path = "/api/users/{name}/token", params(("name" = String, Path)), responses((status = OK, body = Token)))]
+async fn token(call: Call, Path(name): Path<String>) -> Answer<Token> {
+    call.change(async |tx, actor| {
+        Ok(Token { token: credentials::issue(tx, actor, &name, Kind::Token).await? })
+    })
+    .await
+}
+
+#[derive(Serialize, ToSchema)]
+struct Link {
+    link: String,
+}
+
+/// Make a one-time link that signs a browser in
+#[utoipa::path(post, path = "/api/users/{name}/link", params(("name" = String, Path)), responses((status = OK, body = Link)))]
+async fn link(call: Call, Path(name): Path<String>) -> Answer<Link> {
+    call.change(async |tx, actor| {
+        Ok(Link { link: sign_in_link(tx, actor, &name, call.app.config.admin).await? })
+    })
+    .await
+}
+
+/// Add or rename a team
+#[utoipa::path(post, path = "/api/teams", request_body = NewTeam, responses((status = OK, body = Team)))]
+async fn add_team(call: Call, Body(new): Body<NewTeam>) -> Answer<Team> {
+    call.change(async |tx, actor| teams::add(tx, actor, new).await).await
+}
+
+/// List teams
+#[utoipa::path(get, path = "/api/teams", responses((status = OK, body = Vec<Team>)))]
+async fn list_teams(call: Call) -> Answer<Vec<Team>> {
+    call.read(async |db, actor| teams::list(db, actor).await).await
+}
+
+/// Put a user in a team
+#[utoipa::path(put, path = "/api/teams/{team}/members/{user}", params(("team" = String, Path), ("user" = String, Path)), responses((status = OK, body = Team)))]
+async fn join(call: Call, Path((team, user)): Path<(String, String)>) -> Answer<Team> {
+    call.change(async |tx, actor| teams::set_member(tx, actor, &team, &user, true).await).await
+}
+
+/// Take a user out of a team
+#[utoipa::path(delete, path = "/api/teams/{team}/members/{user}", params(("team" = String, Path), ("user" = String, Path)), responses((status = OK, body = Team)))]
+async fn leave(call: Call, Path((team, user)): Path<(String, String)>) -> Answer<Team> {
+    call.change(async |tx, actor| teams::set_member(tx, actor, &team, &user, false).await).await
+}

@@ -1,0 +1,115 @@
+//! The pages: rendered on the server, embedded in the binary, fetching nothing from outside.
+
+mod chat;
+mod session;
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::Router;
+use axum::extract::Request;
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
+use axum::middleware::{self, Next};
+use axum::response::{Html, IntoResponse, Response};
+use axum::routing::{get, post};
+
+pub use session::sign_in_link;
+
+use super::WebChat;
+use crate::refusal;
+use crate::store::Store;
+use crate::text::{Text, Voice};
+
+const SECURITY_HEADERS: [(&str, &str); 4] = [
+    (
+        "content-security-policy",
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
+    ),
+    ("x-content-type-options", "nosniff"),
+    ("referrer-policy", "same-origin"),
+    ("cache-control", "no-store"),
+];
+
+#[derive(Clone)]
+struct Site {
+    store: Store,
+    chat: Arc<WebChat>,
+}
+
+pub fn router(store: Store, chat: Arc<WebChat>) -> Router {
+    let asset = |kind: &'static str, content: &'static str| {
+        get(async move || ([(header::CONTENT_TYPE, kind)], content))
+    };
+    Router::new()
+        .route("/", get(chat::page))
+        .route("/chat/events", get(chat::events))
+        .route("/chat/say", post(chat::say))
+        .route("/chat/press", post(chat::press))
+        .route("/chat/files/{id}", get(chat::file))
+        .route("/signin", get(session::sign_in))
+        .route("/signout", post(session::sign_out))
+        .route("/assets/style.css", asset("text/css", include_str!("assets/style.css")))
+        .route("/assets/chat.js", asset("text/javascript", include_str!("assets/chat.js")))
+        .route("/assets/icon.svg", asset("image/svg+xml", include_str!("assets/icon.svg")))
+        .layer(middleware::from_fn(protect))
+        .with_state(Site { store, chat })
+}
+
+/// Cookies do not tell ports apart, so a page on another local port would pass as the same site.
+fn is_from_our_page(headers: &HeaderMap) -> bool {
+    let text = |name| headers.get(name).and_then(|value| value.to_str().ok());
+    match text("sec-fetch-site") {
+        Some(site) => site == "same-origin",
+        None => text("origin")
+            .and_then(|origin| origin.split_once("://"))
+            .is_some_and(|(_, host)| Some(host) == text("host")),
+    }
+}
+
+async fn protect(request: Request, next: Next) -> Response {
+    let mut response = if request.method() == Method::GET || is_from_our_page(request.headers()) {
+        next.run(request).await
+    } else {
+        Problem(refusal!(Denied, "page-foreign")).into_response()
+    };
+    for (name, value) in SECURITY_HEADERS {
+        response.headers_mut().insert(name, HeaderValue::from_static(value));
+    }
+    response
+}
+
+/// Lets templates look up fixed text.
+struct Words;
+
+impl Words {
+    fn t(&self, key: &'static str) -> String {
+        Text::new(key).plain(Voice::WEB)
+    }
+}
+
+/// An error, as a page of its own.
+struct Problem(anyhow::Error);
+
+#[derive(Template)]
+#[template(path = "problem.html")]
+struct ProblemPage {
+    words: Words,
+    spans: Vec<channels::Span>,
+}
+
+impl<E: Into<anyhow::Error>> From<E> for Problem {
+    fn from(error: E) -> Self {
+        Self(error.into())
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        match (ProblemPage { words: Words, spans: refusal::explain(&self.0).spans(Voice::WEB) })
+            .render()
+        {
+            Ok(page) => (refusal::status(&self.0), Html(page)).into_response(),
+            Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Records a person's answer and carries it out, in one transaction.
+
+use anyhow::Result;
+
+use crate::decisions::{self, Choice, Decision};
+use crate::ids::{JobId, Subject};
+use crate::jobs::{self, Job};
+use crate::people::{Actor, Role};
+use crate::plans;
+use crate::runner::Sandbox;
+use crate::store::Tx;
+use crate::workflow::Event;
+
+pub struct Answer<'a> {
+    pub choice: Choice,
+    /// The reason for a rejection, or a hint for a retry.
+    pub note: Option<&'a str>,
+}
+
+pub async fn give(
+    tx: &mut Tx,
+    actor: &Actor,
+    sandbox: &Sandbox,
+    decision: &Decision,
+    answer: Answer<'_>,
+) -> Result<()> {
+    let note = answer.note.map(str::trim).filter(|note| !note.is_empty());
+    decisions::answer(tx, actor, decision, answer.choice, note).await?;
+    let job = match decision.subject {
+        Subject::Plan(plan) => {
+            return plans::settle(tx, actor, sandbox, plan, answer.choice == Choice::Run).await;
+        }
+        Subject::Job(job) => jobs::get(tx.db(), job).await?,
+    };
+    // As a note it stays in every later brief, also once another failure has taken its place.
+    if let Some(note) = note {
+        jobs::notes::add(tx, actor, &job, note).await?;
+    }
+    let event = match (answer.choice, note) {
+        (Choice::Approve, _) => Event::Approved,
+        (Choice::Reject, Some(reason)) => {
+            Event::Rejected { by: actor.user.name.clone(), reason: reason.to_owned() }
+        }
+        (Choice::Reject, None) => refuse!(Invalid, "reject-needs-reason", job = &job.id),
+        (Choice::Retry, _) => Event::Retried,
+        (Choice::Raise, _) => {
+            jobs::raise_cap(tx, actor, &job).await?;
+            Event::Retried
+        }
+        (Choice::Cancel, _) => Event::Cancelled,
+        (Choice::Run | Choice::Discard, _) => {
+            anyhow::bail!("only a plan offers {:?}", answer.choice)
+        }
+    };
+    jobs::advance(tx, actor.by(), job, event).await.map(drop)
+}
+
+/// For commands that name a job: the decision that `choice` would answer.
+pub async fn awaited(tx: &mut Tx, actor: &Actor, id: JobId, choice: Choice) -> Result<Decision> {
+    let job = jobs::named(tx.db(), actor, id).await?;
+    actor.require(Role::Operator)?;
+    match decisions::latest(tx.db(), Subject::Job(id), None)
+        .await?
+        .filter(|decision| decision.options.contains(&choice))
+    {
+        Some(decision) if decision.is_open() || decision.answer.is_some() => {
+            decision.permit(actor, choice).map(|()| decision)
+        }
+        _ => refuse!(
+            Conflict,
+            "job-not-asking",
+            job = &id,
+            choice = choice.name(),
+            status = job.status().text()
+        ),
+    }
+}
+
+/// With `commit`, it is refused unless that is the commit in question.
+pub async fn on_job(
+    tx: &mut Tx,
+    actor: &Actor,
+    sandbox: &Sandbox,
+    id: JobId,
+    answer: Answer<'_>,
+    commit: Option<&str>,
+) -> Result<Job> {
+    if answer.choice == Choice::Cancel {
+        return jobs::cancel(tx, actor, id).await;
+    }
+    let decision = awaited(tx, actor, id, answer.choice).await?;
+    if let Some(commit) = commit
+        .filter(|commit| commit.len() < 7 || !decision.bound_to.starts_with(&commit.to_lowercase()))
+    {
+        refuse!(
+            Conflict,
+            "decision-other-commit",
+            job = &id,
+            wanted = commit,
+            commit = decision.bound_to
+        );
+    }
+    give(tx, actor, sandbox, &decision, answer).await?;
+    jobs::get(tx.db(), id).await
+}

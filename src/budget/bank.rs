@@ -1,0 +1,290 @@
+//! The one task that owns the balances.
+//!
+//! It commits whatever holds and charges are waiting as one batch, and hands a hold out
+//! only after that commit.
+
+use std::collections::{BTreeSet, HashSet};
+use std::mem::take;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+use tokio::sync::{mpsc, oneshot};
+
+use super::book::{Admission, Book, Date};
+use super::{Bill, Charge, Limit, Precision, Usage, Want, ledger};
+use crate::money::Money;
+use crate::store::Store;
+use crate::{clock, workers};
+
+const MOST_ACCOUNTS_IN_MEMORY: usize = 4096;
+
+#[derive(Clone)]
+pub struct Bank(mpsc::UnboundedSender<Order>);
+
+/// The limit that has too little left for a call.
+#[derive(Clone, Copy, Debug)]
+pub struct Shortfall {
+    pub limit: usize,
+    pub spent: Money,
+}
+
+/// Money set aside for one call. Dropping it unsettled releases it, unless it [`is_spent`](Self::is_spent).
+pub struct Hold {
+    pub amount: Money,
+    pub output_tokens: u64,
+    pub lowered_by: Option<Shortfall>,
+    id: i64,
+    bill: Arc<Bill>,
+    charge: Option<Charge>,
+    bank: Bank,
+}
+
+enum Order {
+    Hold(Application),
+    Settle { id: i64, held: Money, bill: Arc<Bill>, charge: Option<Charge> },
+    Flush { until_idle: bool, done: oneshot::Sender<()> },
+}
+
+struct Application {
+    limits: Arc<[Limit]>,
+    bill: Arc<Bill>,
+    want: Want,
+    answer: oneshot::Sender<Result<Hold, Shortfall>>,
+}
+
+impl Hold {
+    /// From now on the provider may be billing, so losing track of the call costs the whole hold.
+    pub fn is_spent(&mut self) {
+        self.charge = Some(Charge {
+            usage: Usage::default(),
+            amount: self.amount,
+            precision: Precision::Orphaned,
+        });
+    }
+
+    /// `None` for a call that cost nothing.
+    pub fn settle(mut self, charge: Option<Charge>) {
+        self.charge = charge;
+    }
+}
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        // If the bank is gone, the stored hold is charged at the next start.
+        let _ = self.bank.0.send(Order::Settle {
+            id: self.id,
+            held: self.amount,
+            bill: self.bill.clone(),
+            charge: self.charge,
+        });
+    }
+}
+
+impl Bank {
+    /// Also returns the bank's task, which first charges the holds that a crash left behind.
+    pub async fn open(store: Store) -> Result<(Self, impl Future<Output = ()>)> {
+        let (sender, orders) = mpsc::unbounded_channel();
+        let bank = Self(sender);
+        let orphans = ledger::holds(&mut *store.read().await?).await?;
+        let mut teller = Teller { store, bank: bank.clone(), work: Work::default() };
+        for (id, amount, bill) in orphans {
+            teller.load(&bill.accounts).await?;
+            teller.work.last_id = teller.work.last_id.max(id);
+            teller.hold(id, amount, Arc::new(bill.0)).is_spent();
+        }
+        Ok((bank, teller.run(orders)))
+    }
+
+    /// Waits while only other calls are in the way.
+    pub async fn hold(
+        &self,
+        limits: Arc<[Limit]>,
+        bill: Arc<Bill>,
+        want: Want,
+    ) -> Result<Result<Hold, Shortfall>> {
+        let (answer, answered) = oneshot::channel();
+        let _ = self.0.send(Order::Hold(Application { limits, bill, want, answer }));
+        answered.await.map_err(|_| anyhow!("a hold could not be recorded"))
+    }
+
+    /// Returns once the charges made so far can be read from the database.
+    pub async fn flush(&self) {
+        self.wait(false).await;
+    }
+
+    /// Returns once no call is in flight and every charge is stored.
+    pub async fn drain(&self) {
+        self.wait(true).await;
+    }
+
+    async fn wait(&self, until_idle: bool) {
+        let (done, finished) = oneshot::channel();
+        let _ = self.0.send(Order::Flush { until_idle, done });
+        let _ = finished.await;
+    }
+}
+
+struct Teller {
+    store: Store,
+    bank: Bank,
+    work: Work,
+}
+
+#[derive(Default)]
+struct Work {
+    book: Book,
+    last_id: i64,
+    open_holds: usize,
+    waiting: Vec<Application>,
+    /// In the book, but not yet in the database.
+    settled: Vec<(i64, Option<Charge>)>,
+    changed: BTreeSet<String>,
+    flushes: Vec<(bool, oneshot::Sender<()>)>,
+}
+
+impl Teller {
+    async fn run(mut self, mut orders: mpsc::UnboundedReceiver<Order>) {
+        let mut batch = Vec::new();
+        loop {
+            if self.work.settled.is_empty() || !orders.is_empty() {
+                orders.recv_many(&mut batch, 4096).await;
+            }
+            batch.drain(..).for_each(|order| self.accept(order));
+            // Charges stay queued for the next pass. Applications are turned away.
+            if let Err(error) = self.pass().await {
+                workers::pause("the ledger", &error).await;
+            }
+        }
+    }
+
+    fn accept(&mut self, order: Order) {
+        let work = &mut self.work;
+        match order {
+            Order::Hold(application) => work.waiting.push(application),
+            Order::Flush { until_idle, done } => work.flushes.push((until_idle, done)),
+            Order::Settle { id, held, bill, charge } => {
+                let (charged, today) =
+                    (charge.map_or(Money::ZERO, |charge| charge.amount), Date::at(clock::now()));
+                if charged > held {
+                    tracing::warn!(
+                        "{} billed {charged} for a call whose worst case was {held}",
+                        bill.payer.resource
+                    );
+                }
+                for account in &bill.accounts {
+                    work.book.settle(account, held, charged, today);
+                    work.changed.insert(account.clone());
+                }
+                work.open_holds -= 1;
+                work.settled.push((id, charge));
+            }
+        }
+    }
+
+    async fn pass(&mut self) -> Result<()> {
+        let admitted = self.admit().await?;
+        if !admitted.is_empty() || !self.work.settled.is_empty() {
+            let holds: Vec<_> =
+                admitted.iter().map(|(hold, _)| (hold.id, hold.amount.0, &*hold.bill)).collect();
+            self.commit(&holds).await?;
+        }
+        for (hold, answer) in admitted {
+            let _ = answer.send(Ok(hold));
+        }
+        let work = &mut self.work;
+        for (_, done) in
+            work.flushes.extract_if(.., |(until_idle, _)| !*until_idle || work.open_holds == 0)
+        {
+            let _ = done.send(());
+        }
+        if work.book.0.len() > MOST_ACCOUNTS_IN_MEMORY {
+            work.book.forget_idle();
+        }
+        Ok(())
+    }
+
+    async fn admit(&mut self) -> Result<Vec<(Hold, oneshot::Sender<Result<Hold, Shortfall>>)>> {
+        let today = Date::at(clock::now());
+        // Accounts that an earlier application waits on. Later ones queue behind it, or it could starve.
+        let (mut admitted, mut queues) = (Vec::new(), HashSet::new());
+        for application in
+            take(&mut self.work.waiting).into_iter().filter(|waiting| !waiting.answer.is_closed())
+        {
+            self.load(&application.bill.accounts).await?;
+            let limits = &application.limits;
+            let shortfall = |limit: usize| {
+                let balance = self.work.book.balance(&limits[limit].account);
+                Shortfall {
+                    limit,
+                    spent: limits[limit]
+                        .cap
+                        .map_or(Money::ZERO, |(_, period)| balance.spent(period, today)),
+                }
+            };
+            match self.work.book.admit(limits, application.want, today) {
+                Admission::Never(limit) => drop(application.answer.send(Err(shortfall(limit)))),
+                Admission::Wait(limit) => {
+                    queues.insert(limits[limit].account.clone());
+                    self.work.waiting.push(application);
+                }
+                Admission::Now { .. }
+                    if limits.iter().any(|limit| queues.contains(&limit.account)) =>
+                {
+                    self.work.waiting.push(application);
+                }
+                Admission::Now { amount, output_tokens, lowered_by } => {
+                    let lowered_by = lowered_by.map(shortfall);
+                    self.work.last_id += 1;
+                    let mut hold = self.hold(self.work.last_id, amount, application.bill);
+                    (hold.output_tokens, hold.lowered_by) = (output_tokens, lowered_by);
+                    admitted.push((hold, application.answer));
+                }
+            }
+        }
+        Ok(admitted)
+    }
+
+    fn hold(&mut self, id: i64, amount: Money, bill: Arc<Bill>) -> Hold {
+        bill.accounts.iter().for_each(|account| self.work.book.hold(account, amount));
+        self.work.open_holds += 1;
+        Hold {
+            amount,
+            output_tokens: 0,
+            lowered_by: None,
+            id,
+            bill,
+            charge: None,
+            bank: self.bank.clone(),
+        }
+    }
+
+    async fn load(&mut self, accounts: &[String]) -> Result<()> {
+        for account in accounts {
+            if !self.work.book.0.contains_key(account) {
+                let balance = ledger::balance(&mut *self.store.read().await?, account).await?;
+                self.work.book.0.insert(account.clone(), balance);
+            }
+        }
+        Ok(())
+    }
+
+    async fn commit(&mut self, holds: &[(i64, i64, &Bill)]) -> Result<()> {
+        let work = &mut self.work;
+        let mut tx = self.store.write_quickly().await?;
+        if !work.settled.is_empty() {
+            let balances: Vec<_> = work
+                .changed
+                .iter()
+                .map(|account| (account.as_str(), work.book.balance(account)))
+                .collect();
+            ledger::settle(tx.db(), clock::now(), &work.settled, &balances).await?;
+        }
+        if !holds.is_empty() {
+            ledger::add_holds(tx.db(), holds).await?;
+        }
+        tx.commit().await?;
+        work.settled.clear();
+        work.changed.clear();
+        Ok(())
+    }
+}

@@ -1,0 +1,5 @@
+//! What work is done with: model resources, agents and workflow templates.
+
+pub mod agents;
+pub mod resources;
+pub mod templates;

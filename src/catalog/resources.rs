@@ -1,0 +1,166 @@
+//! Model endpoints, and where their keys are.
+
+use std::num::NonZeroU32;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::people::{Actor, Role};
+use crate::secrets::SecretRef;
+use crate::store::{Db, Topic, Tx, audit};
+use crate::{http, ids, spelling};
+
+/// The API that an endpoint speaks.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    sqlx::Type,
+    clap::ValueEnum,
+    utoipa::ToSchema,
+)]
+#[serde(rename_all = "lowercase")]
+#[sqlx(rename_all = "lowercase")]
+pub enum Flavor {
+    Anthropic,
+    Openai,
+}
+
+impl Flavor {
+    /// The path of a model call, below the API's version.
+    pub fn call_path(self) -> &'static str {
+        match self {
+            Self::Anthropic => "messages",
+            Self::Openai => "chat/completions",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, clap::Args, sqlx::FromRow, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Resource {
+    pub id: String,
+    /// As the provider's SDK takes it, with or without /v1
+    #[arg(long, value_name = "URL")]
+    pub endpoint: String,
+    #[arg(long, ignore_case = true)]
+    pub flavor: Flavor,
+    /// Where the provider's key is: env:NAME or file:PATH
+    #[arg(long, value_name = "REF")]
+    pub secret_ref: Option<String>,
+    /// Requests beyond this many wait their turn
+    #[arg(long, value_name = "N")]
+    #[schema(value_type = Option<u32>)]
+    pub max_concurrency: Option<NonZeroU32>,
+}
+
+impl Resource {
+    /// The address that API paths are appended to, with its version and a closing slash.
+    pub fn base(&self) -> Result<Url> {
+        let mut url = http::web_url(&self.endpoint)
+            .map_err(|cause| refusal!(Invalid, "endpoint-invalid", cause = cause))?;
+        let path = url.path().trim_end_matches('/');
+        let path = path.strip_suffix(self.flavor.call_path()).unwrap_or(path).trim_end_matches('/');
+        // Some providers keep their OpenAI-compatible API under /v4 or /v1beta/openai.
+        let is_version = |part: &str| {
+            part.strip_prefix('v')
+                .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+        };
+        let versioned = match self.flavor {
+            Flavor::Anthropic => path.ends_with("/v1"),
+            Flavor::Openai => path.split('/').any(is_version),
+        };
+        url.set_path(&format!("{path}{}/", if versioned { "" } else { "/v1" }));
+        Ok(url)
+    }
+
+    pub fn secret(&self) -> Result<Option<SecretRef>> {
+        let parsed = self.secret_ref.as_deref().map(str::parse::<SecretRef>).transpose();
+        parsed.map_err(|cause| refusal!(Invalid, "secret-ref-invalid", cause = cause))
+    }
+}
+
+/// Adds a resource, or replaces the one with that id.
+pub async fn put(tx: &mut Tx, actor: &Actor, resource: Resource) -> Result<Resource> {
+    actor.require(Role::Admin)?;
+    ids::check_name(&resource.id)?;
+    resource.base()?;
+    let saved: Resource = sqlx::query_as(
+        "INSERT INTO resources VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE
+         SET endpoint = ?2, flavor = ?3, secret_ref = ?4, max_concurrency = ?5 RETURNING *",
+    )
+    .bind(&resource.id)
+    .bind(resource.endpoint.trim())
+    .bind(resource.flavor)
+    .bind(resource.secret()?.map(String::from))
+    .bind(resource.max_concurrency)
+    .fetch_one(tx.db())
+    .await?;
+    tx.wake(Topic::Catalog);
+    audit::record(tx, actor.by(), "resource.add", format!("resource:{}", saved.id), None, &saved)
+        .await?;
+    Ok(saved)
+}
+
+pub async fn list(db: &mut Db, actor: &Actor) -> Result<Vec<Resource>> {
+    actor.require(Role::Admin)?;
+    all(db).await
+}
+
+pub async fn named(db: &mut Db, id: &str) -> Result<Resource> {
+    spelling::pick(
+        all(db).await?,
+        |resource| &resource.id,
+        id,
+        text!("noun-resource"),
+        text!("how-resource"),
+    )
+}
+
+/// For a person who wants to look at a resource, or try it.
+pub async fn inspect(db: &mut Db, actor: &Actor, id: &str) -> Result<Resource> {
+    actor.require(Role::Admin)?;
+    named(db, id).await
+}
+
+/// The stored spelling of an optional resource's id.
+pub async fn resolve(db: &mut Db, id: Option<&str>) -> Result<Option<String>> {
+    Ok(match id {
+        Some(id) => Some(named(db, id).await?.id),
+        None => None,
+    })
+}
+
+async fn all(db: &mut Db) -> Result<Vec<Resource>> {
+    Ok(sqlx::query_as("SELECT * FROM resources ORDER BY id").fetch_all(db).await?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_endpoint_means_the_same_with_or_without_its_version() {
+        for (endpoint, flavor, base) in [
+            ("https://a.test", Flavor::Anthropic, "https://a.test/v1/"),
+            ("https://a.test/v1/", Flavor::Anthropic, "https://a.test/v1/"),
+            ("https://a.test/anthropic", Flavor::Anthropic, "https://a.test/anthropic/v1/"),
+            ("http://a.test:1/v1/chat/completions", Flavor::Openai, "http://a.test:1/v1/"),
+            ("https://a.test/v1beta/openai/", Flavor::Openai, "https://a.test/v1beta/openai/"),
+        ] {
+            let resource = Resource {
+                id: "r".into(),
+                endpoint: endpoint.into(),
+                flavor,
+                secret_ref: None,
+                max_concurrency: None,
+            };
+            assert_eq!(resource.base().unwrap().as_str(), base);
+        }
+    }
+}

@@ -1,0 +1,299 @@
+//! The commands and their options.
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+
+use super::init::Options;
+use crate::budget::grants::NewGrant;
+use crate::budget::prices::NewPrice;
+use crate::catalog::agents::{Agent, Assignment};
+use crate::catalog::resources::Resource;
+use crate::decisions::Choice;
+use crate::gateway::keys::NewKey;
+use crate::ids::{DecisionId, JobId, PlanId, RunId};
+use crate::jobs::NewJob;
+use crate::people::teams::NewTeam;
+use crate::people::{NewUser, Role};
+use crate::projects::{NewProject, Settings};
+
+/// Run coding agents from team chat, behind gates, budgets and a person's approval.
+///
+/// Start with `nodgate demo`, or with `nodgate init` in a repository of yours.
+#[derive(Parser)]
+#[command(name = "nodgate", version)]
+pub struct Arguments {
+    /// [default: ~/.config/nodgate/config.toml]
+    #[arg(
+        long,
+        global = true,
+        env = "NODGATE_CONFIG",
+        value_name = "FILE",
+        help_heading = "Global options"
+    )]
+    pub config: Option<PathBuf>,
+    /// Reach the service at this address, with the token in NODGATE_TOKEN
+    #[arg(long, global = true, env = "NODGATE_URL", value_parser = crate::http::web_url, help_heading = "Global options")]
+    pub url: Option<url::Url>,
+    /// Print JSON
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub json: bool,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Set up a repository as a project, with a model and a budget
+    Init(Box<Options>),
+    /// Run the service
+    Serve,
+    /// Play the whole journey on a sample repository, with a scripted model and no key
+    Demo,
+    #[command(flatten)]
+    Work(Work),
+    #[command(flatten)]
+    Manage(Box<Manage>),
+    /// Search the audit log, or verify it
+    #[command(args_conflicts_with_subcommands = true)]
+    Audit {
+        #[command(subcommand)]
+        action: Option<AuditAction>,
+        /// Show the entries that contain all of these
+        words: Vec<String>,
+        #[arg(long, default_value_t = 50)]
+        limit: u32,
+    },
+    #[command(hide = true)]
+    Runner,
+}
+
+#[derive(Subcommand)]
+pub enum AuditAction {
+    /// Check that no entry was edited, moved, inserted or removed
+    Verify,
+}
+
+#[derive(Subcommand)]
+pub enum Work {
+    /// Start a job
+    Dispatch {
+        #[command(flatten)]
+        job: NewJob,
+        /// Follow the job until it ends or needs a person
+        #[arg(long)]
+        wait: bool,
+    },
+    /// List jobs, newest first
+    Jobs {
+        #[arg(long)]
+        project: Option<String>,
+        /// Only jobs with a lower number
+        #[arg(long, value_name = "N")]
+        before: Option<JobId>,
+        #[arg(long, default_value_t = 50)]
+        limit: u32,
+    },
+    /// Show a job
+    Job {
+        job: JobId,
+        /// Follow it until it ends or needs a person
+        #[arg(long)]
+        wait: bool,
+    },
+    /// Print a job's patch
+    Diff { job: JobId },
+    /// List runs of agents and test commands, newest first
+    Runs {
+        #[arg(long, value_name = "N")]
+        job: Option<JobId>,
+        #[arg(long, default_value_t = 50)]
+        limit: u32,
+    },
+    /// Show a run, with its brief and output
+    Run { run: RunId },
+    /// Approve a job that waits
+    Approve {
+        job: JobId,
+        /// Refuse unless this is the commit that waits
+        #[arg(long)]
+        commit: Option<String>,
+    },
+    /// Send a job back, with a reason
+    Reject {
+        job: JobId,
+        #[arg(required = true)]
+        reason: Vec<String>,
+    },
+    /// Get a stopped job going again
+    Retry {
+        job: JobId,
+        /// A note for the agent
+        hint: Vec<String>,
+    },
+    /// Raise the budget of a job that has reached it
+    Raise { job: JobId },
+    /// Cancel a job
+    Cancel { job: JobId },
+    /// List the decisions that wait for a person
+    Inbox,
+    /// Show a plan that the inbox lists
+    Plan { plan: PlanId },
+    /// Answer a decision that the inbox lists
+    Decide {
+        decision: DecisionId,
+        #[arg(ignore_case = true)]
+        choice: Choice,
+        note: Vec<String>,
+    },
+    /// Show what has been spent
+    Usage,
+}
+
+#[derive(Subcommand)]
+pub enum Manage {
+    /// Manage users
+    #[command(subcommand)]
+    User(UserAction),
+    /// Manage teams
+    #[command(subcommand)]
+    Team(TeamAction),
+    /// Manage projects
+    #[command(subcommand)]
+    Project(ProjectAction),
+    /// Manage model endpoints
+    #[command(subcommand)]
+    Resource(ResourceAction),
+    /// Manage models' prices
+    #[command(subcommand)]
+    Price(PriceAction),
+    /// Manage who may spend how much on a resource
+    #[command(subcommand)]
+    Grant(GrantAction),
+    /// Manage gateway keys for outside tools
+    #[command(subcommand)]
+    Key(KeyAction),
+    /// Manage agents
+    #[command(subcommand)]
+    Agent(AgentAction),
+    /// Put an agent in a project's role
+    RoleAssign(Assignment),
+    /// List which agent has which role
+    Roles,
+    /// Manage workflow templates
+    #[command(subcommand)]
+    Template(TemplateAction),
+}
+
+#[derive(Subcommand)]
+pub enum UserAction {
+    /// Add a user
+    Add(NewUser),
+    /// Change a user's role
+    Set {
+        name: String,
+        #[arg(long, ignore_case = true)]
+        role: Role,
+    },
+    /// Make a one-time code to send in chat as /pair CODE
+    Pair { name: String },
+    /// Make a one-time link that signs a browser in
+    Link { name: String },
+    /// Make an API token
+    Token { name: String },
+    /// Remove a user, and end their tokens, sign-ins and chat access
+    Remove { name: String },
+    /// List users
+    List,
+}
+
+#[derive(Subcommand)]
+pub enum TeamAction {
+    /// Add or rename a team
+    Add(NewTeam),
+    /// Put a user in a team
+    Join { team: String, user: String },
+    /// Take a user out of a team
+    Leave { team: String, user: String },
+    /// List teams
+    List,
+}
+
+#[derive(Subcommand)]
+pub enum ProjectAction {
+    /// Add a project. Its base branch and test command are found unless given
+    Add(NewProject),
+    /// Change a project
+    Set {
+        id: String,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// List projects
+    List,
+}
+
+#[derive(Subcommand)]
+pub enum ResourceAction {
+    /// Add or replace a resource
+    Add {
+        #[command(flatten)]
+        resource: Resource,
+        #[arg(long, value_parser = ["llm"])]
+        kind: Option<String>,
+    },
+    /// Check its address and key, at no cost
+    Test { id: String },
+    /// List resources
+    List,
+}
+
+#[derive(Subcommand)]
+pub enum PriceAction {
+    /// Set a model's price, in place of the published one
+    Set(NewPrice),
+    /// List the prices that have been set
+    List,
+}
+
+#[derive(Subcommand)]
+pub enum GrantAction {
+    /// Grant a resource with a budget, or change a grant
+    Add(NewGrant),
+    /// List grants, with what each has spent
+    List,
+}
+
+#[derive(Subcommand)]
+pub enum KeyAction {
+    /// Make a key. It is shown once
+    Add(NewKey),
+    /// Revoke a key
+    Revoke { id: i64 },
+    /// List keys
+    List,
+}
+
+#[derive(Subcommand)]
+pub enum AgentAction {
+    /// Add or replace an agent
+    Add(Agent),
+    /// List agents
+    List,
+}
+
+#[derive(Subcommand)]
+pub enum TemplateAction {
+    /// Add or replace a template, from YAML or JSON
+    Add { file: PathBuf },
+    /// List templates
+    List,
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_commands_are_well_formed() {
+        <super::Arguments as clap::CommandFactory>::command().debug_assert();
+    }
+}

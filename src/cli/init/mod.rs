@@ -1,0 +1,216 @@
+//! `nodgate init`: finds what it can, asks for the rest, and says what it chose.
+
+mod model;
+mod questions;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use serde_json::{Value, json};
+
+use super::client::Client;
+use super::output::{self, Output, cell};
+use crate::budget::grants::DEFAULT_BUDGET;
+use crate::config::{self, Config, TELEGRAM_TOKEN_VARIABLE};
+use crate::money::Money;
+use crate::people::Actor;
+use crate::projects::detect::{self, Found};
+use crate::projects::{self, NewProject, Settings};
+use crate::refusal::{self, Refusal};
+use crate::runner::Sandbox;
+use crate::service::Storage;
+use crate::setup::{self, Setup};
+use crate::{data_dir, ids};
+use questions::Questions;
+
+/// The programs of the coding agents that people may have.
+const AGENT_PROGRAMS: [&str; 7] =
+    ["claude", "codex", "grok", "gemini", "opencode", "hermes", "agy"];
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The repository [default: the one that you are in]
+    repo: Option<PathBuf>,
+    /// The project's name [default: the repository's folder]
+    #[arg(long)]
+    name: Option<String>,
+    /// The branch that approved work is merged into
+    #[arg(long, value_name = "BASE")]
+    branch: Option<String>,
+    /// The command that runs the tests
+    #[arg(long, value_name = "COMMAND")]
+    test: Option<String>,
+    /// The project has no tests
+    #[arg(long, conflicts_with = "test")]
+    no_tests: bool,
+    #[command(flatten)]
+    model: model::Options,
+    /// The most that the project may spend in a month [default: 100]
+    #[arg(long, value_name = "USD")]
+    budget_usd: Option<Money>,
+    /// Ask which repository, unless one is named or a project is set up already
+    #[arg(long)]
+    first_time: bool,
+    /// Ask nothing: take the defaults, and fail where there is none
+    #[arg(long, short)]
+    yes: bool,
+}
+
+/// The database itself, or the service that has it open.
+enum Target {
+    Stopped(Storage),
+    Running(Client),
+}
+
+impl Target {
+    async fn projects(&self) -> Result<Vec<Value>> {
+        Ok(serde_json::from_value(match self {
+            Self::Stopped(storage) => {
+                json!(projects::list(&mut *storage.store.read().await?, &Actor::owner()).await?)
+            }
+            Self::Running(client) => client.get(&["projects"]).await?,
+        })?)
+    }
+
+    async fn apply(&self, wanted: Setup) -> Result<Value> {
+        match self {
+            Self::Stopped(storage) => Ok(json!(
+                storage
+                    .store
+                    .change(async |tx| setup::apply(tx, &Actor::owner(), wanted).await)
+                    .await?
+            )),
+            Self::Running(client) => client.post(&["setup"], &wanted).await,
+        }
+    }
+}
+
+pub async fn run(config: Config, options: Options, out: Output) -> Result<()> {
+    let target = match Storage::open(&config).await? {
+        Some(storage) => Target::Stopped(storage),
+        None => Target::Running(Client::local(&config)?),
+    };
+    let outcome = set_up(&config, options, &target, out).await;
+    if let Target::Stopped(storage) = target {
+        storage.close().await;
+    }
+    outcome
+}
+
+async fn set_up(config: &Config, options: Options, target: &Target, out: Output) -> Result<()> {
+    let (questions, existing) = (Questions::new(options.yes), target.projects().await?);
+    if options.first_time && options.repo.is_none() && !existing.is_empty() {
+        return Ok(());
+    }
+    let found = repository(&options, &questions)?;
+    if let Some(project) =
+        existing.iter().find(|project| project["repo"] == *found.repo && options.name.is_none())
+    {
+        return out.show(&json!({"project": project}), |_| {
+            format!("{} is already the project {1}. Nothing was changed; `nodgate project set {1}` changes it.", found.repo, cell(project, "id"))
+        });
+    }
+    let test = match options.test.or(found.test_command) {
+        _ if options.no_tests => String::new(),
+        Some(command) => command,
+        None => questions.text(
+            "Which command runs the tests? (none: leave it empty)",
+            "found no test command. Pass --test COMMAND, or --no-tests.",
+        )?,
+    };
+    let choice = model::choose(options.model, &questions, config).await?;
+    let (budget, model_line) = (options.budget_usd.unwrap_or(DEFAULT_BUDGET), choice.describe());
+    let chosen = json!({"endpoint": choice.resource.endpoint, "model": choice.model, "local_models": choice.local_models()});
+
+    let id = options.name.unwrap_or_else(|| project_name(&found.repo));
+    let settings = Settings { branch: Some(found.branch), test: Some(test), ..Settings::default() };
+    let project = NewProject { id, repo: found.repo.into(), settings };
+    let project = target
+        .apply(Setup {
+            project,
+            resource: choice.resource,
+            model: choice.model,
+            prices: choice.prices,
+            budget_usd: budget,
+        })
+        .await?;
+    if !config.path.exists() {
+        data_dir::write_private(&config.path, config::COMMENTED_DEFAULT.as_bytes())?;
+    }
+
+    let installed: Vec<_> =
+        AGENT_PROGRAMS.into_iter().filter(|program| which::which(program).is_ok()).collect();
+    let sandbox = Sandbox::new(config)?
+        .try_once()
+        .await
+        .err()
+        .map(|error| refusal::explain(&error).to_string());
+    let summary = json!({"project": project, "model": chosen, "budget_usd": budget, "agents_found": installed, "sandbox_problem": sandbox, "config": config.path});
+    out.show(&summary, |summary| {
+        let found = match cell(summary, "agents_found") {
+            none if none.is_empty() => none,
+            found => format!(". Also installed: {found}; this version does not drive them"),
+        };
+        let chat = if config.telegram.is_some() {
+            "the web chat and Telegram".to_owned()
+        } else {
+            format!("the web chat. For Telegram too, set {TELEGRAM_TOKEN_VARIABLE}")
+        };
+        let lines = output::aligned(&[
+            ("  Repository", cell(&project, "repo")),
+            ("  Base branch", cell(&project, "branch")),
+            (
+                "  Tests",
+                project["test"]
+                    .as_str()
+                    .unwrap_or("none, so jobs are only reviewed and approved")
+                    .to_owned(),
+            ),
+            ("  Model", model_line),
+            ("  Agents", format!("the built-in lite agent plans, implements and reviews{found}")),
+            (
+                "  Budget",
+                format!("{budget} a month, and {} a job", cell(&project, "job_budget_usd")),
+            ),
+            ("  Sandbox", sandbox.unwrap_or("bubblewrap works".to_owned())),
+            ("  Chat", chat),
+            ("  Settings", config.path.display().to_string()),
+        ]);
+        let next = match target {
+            Target::Stopped(_) => "Next: nodgate serve",
+            Target::Running(_) => "The running service has it now.",
+        };
+        format!("Set up the project {}.\n\n{lines}\n{next}", cell(&project, "id"))
+    })
+}
+
+fn repository(options: &Options, questions: &Questions) -> Result<Found> {
+    let inspect = |path: &Path| {
+        detect::inspect(&std::path::absolute(config::expand_home(path))?, options.branch.as_deref())
+    };
+    let is_absent = |error: &anyhow::Error| {
+        error.downcast_ref::<Refusal>().is_some_and(|refusal| refusal.text.key() == "repo-missing")
+    };
+    let why = match (&options.repo, options.first_time) {
+        (Some(path), _) => return inspect(path),
+        (None, true) => "no project is set up yet. Name a repository: `make run REPO=PATH` or `nodgate init PATH`.".to_owned(),
+        (None, false) => match inspect(Path::new(".")) {
+            Err(error) if is_absent(&error) => error.to_string(),
+            found => return found,
+        },
+    };
+    match questions
+        .text("Which git repository should nodgate work on?", &why)?
+        .trim_matches(['"', '\''])
+    {
+        "" => bail!("{why}"),
+        path => inspect(Path::new(path)),
+    }
+}
+
+fn project_name(repo: &str) -> String {
+    let folder = repo.rsplit('/').next().unwrap_or_default().trim_end_matches(".git");
+    let name = folder.replace(|c| !ids::is_name_char(c), "-");
+    let name: String = name.trim_matches(|c: char| !c.is_alphanumeric()).chars().take(40).collect();
+    if name.is_empty() { "project".to_owned() } else { name }
+}

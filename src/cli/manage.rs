@@ -1,0 +1,172 @@
+//! The commands that set things up.
+
+use anyhow::{Context, Result, ensure};
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use super::args::{
+    AgentAction, GrantAction, KeyAction, Manage, PriceAction, ProjectAction, ResourceAction,
+    TeamAction, TemplateAction, UserAction,
+};
+use super::client::Client;
+use super::output::{Output, cell};
+use crate::people::credentials::ONE_TIME_MINUTES;
+
+/// One kind of thing in the API, and the fields to show of it.
+struct Collection<'a> {
+    client: &'a Client,
+    out: Output,
+    path: &'static str,
+    keys: &'static [&'static str],
+}
+
+impl Collection<'_> {
+    async fn list(&self) -> Result<()> {
+        self.out.list(
+            &self.client.get(&[self.path]).await?,
+            self.keys,
+            &format!("There are no {} yet.", self.path),
+        )
+    }
+
+    async fn add(&self, body: &impl serde::Serialize) -> Result<()> {
+        self.send(Method::POST, &[], body).await
+    }
+
+    async fn send(
+        &self,
+        method: Method,
+        below: &[&str],
+        body: &impl serde::Serialize,
+    ) -> Result<()> {
+        self.out.record(
+            &self.client.send(method, &[&[self.path], below].concat(), body).await?,
+            self.keys,
+        )
+    }
+
+    async fn remove(&self, name: &str) -> Result<()> {
+        self.out.show(&self.client.send(Method::DELETE, &[self.path, name], &()).await?, |_| {
+            format!("Removed {name}.")
+        })
+    }
+}
+
+pub async fn run(client: &Client, command: Manage, out: Output) -> Result<()> {
+    let of = |path, keys| Collection { client, out, path, keys };
+    let roles = of("roles", &["project", "role", "agent"]);
+    match command {
+        Manage::User(action) => user(of("users", &["name", "role"]), action).await,
+        Manage::Team(action) => {
+            let teams = of("teams", &["id", "name", "members"]);
+            match action {
+                TeamAction::Add(team) => teams.add(&team).await,
+                TeamAction::Join { team, user } => {
+                    teams.send(Method::PUT, &[&team, "members", &user], &()).await
+                }
+                TeamAction::Leave { team, user } => {
+                    teams.send(Method::DELETE, &[&team, "members", &user], &()).await
+                }
+                TeamAction::List => teams.list().await,
+            }
+        }
+        Manage::Project(action) => {
+            let projects = of(
+                "projects",
+                &["id", "repo", "branch", "test", "template", "team", "job_budget_usd"],
+            );
+            match action {
+                ProjectAction::Add(mut project) => {
+                    project.repo = std::path::absolute(crate::config::expand_home(&project.repo))?;
+                    projects.add(&project).await
+                }
+                ProjectAction::Set { id, settings } => {
+                    projects.send(Method::PATCH, &[&id], &settings).await
+                }
+                ProjectAction::List => projects.list().await,
+            }
+        }
+        Manage::Resource(action) => {
+            let resources =
+                of("resources", &["id", "endpoint", "flavor", "secret_ref", "max_concurrency"]);
+            match action {
+                ResourceAction::Add { resource, .. } => resources.add(&resource).await,
+                ResourceAction::Test { id } => {
+                    let trial = client.post(&["resources", &id, "test"], &()).await?;
+                    out.record(&trial, &["verdict", "request", "detail"])?;
+                    ensure!(trial["verdict"] != "failed", "{id} failed its test");
+                    Ok(())
+                }
+                ResourceAction::List => resources.list().await,
+            }
+        }
+        Manage::Price(action) => {
+            let prices = of(
+                "prices",
+                &["model", "resource", "input", "output", "cache_read", "cache_write"],
+            );
+            match action {
+                PriceAction::Set(price) => prices.add(&price).await,
+                PriceAction::List => prices.list().await,
+            }
+        }
+        Manage::Grant(action) => {
+            let grants = of(
+                "grants",
+                &["resource", "scope", "budget_usd", "period", "spent_usd", "max_concurrency"],
+            );
+            match action {
+                GrantAction::Add(grant) => grants.add(&grant).await,
+                GrantAction::List => grants.list().await,
+            }
+        }
+        Manage::Key(action) => match action {
+            KeyAction::Add(key) => of("keys", &["id", "resource", "scope", "key"]).add(&key).await,
+            KeyAction::Revoke { id } => of("keys", &[]).remove(&id.to_string()).await,
+            KeyAction::List => of("keys", &["id", "resource", "scope"]).list().await,
+        },
+        Manage::Agent(action) => {
+            let agents = of("agents", &["id", "name", "executor", "resource", "model", "argv"]);
+            match action {
+                AgentAction::Add(agent) => agents.add(&agent).await,
+                AgentAction::List => agents.list().await,
+            }
+        }
+        Manage::RoleAssign(assignment) => roles.add(&assignment).await,
+        Manage::Roles => roles.list().await,
+        Manage::Template(TemplateAction::Add { file }) => {
+            let source = std::fs::read_to_string(&file)
+                .with_context(|| format!("cannot read {} as UTF-8 text", file.display()))?;
+            of("templates", &["name", "stages", "no_effect"]).add(&json!({"source": source})).await
+        }
+        Manage::Template(TemplateAction::List) => of("templates", &["name", "stages"]).list().await,
+    }
+}
+
+async fn user(users: Collection<'_>, action: UserAction) -> Result<()> {
+    let once = format!("It works once, within {ONE_TIME_MINUTES} minutes.");
+    let issue = async |name: &str, kind, readable: &dyn Fn(&Value) -> String| {
+        users.out.show(&users.client.post(&["users", name, kind], &()).await?, readable)
+    };
+    match action {
+        UserAction::Add(user) => users.add(&user).await,
+        UserAction::Set { name, role } => {
+            users.send(Method::PATCH, &[&name], &json!({"role": role})).await
+        }
+        UserAction::Pair { name } => {
+            issue(&name, "pair", &|made| {
+                format!("Have {name} send this to the bot. {once}\n/pair {}", cell(made, "code"))
+            })
+            .await
+        }
+        UserAction::Link { name } => {
+            issue(&name, "link", &|made| {
+                format!("Have {name} open this. {once}\n{}", cell(made, "link"))
+            })
+            .await
+        }
+        UserAction::Token { name } => issue(&name, "token", &|made| cell(made, "token")).await,
+        UserAction::Remove { name } => users.remove(&name).await,
+        UserAction::List => users.list().await,
+    }
+}

@@ -1,0 +1,90 @@
+//! The command line. Exit status: 0 done, 1 refused or failed, 2 wrong usage.
+
+mod args;
+mod client;
+mod demo;
+mod init;
+mod manage;
+mod output;
+mod serve;
+mod work;
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+use serde_json::json;
+use tokio::runtime::Builder;
+
+use crate::config::Config;
+use crate::runner;
+use crate::store::Store;
+use crate::store::checkpoint::Signer;
+use args::{Arguments, AuditAction, Command};
+use client::Client;
+use output::Output;
+
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let out = Output { json: arguments.json };
+    run(arguments, out).unwrap_or_else(|error| {
+        // As in `nodgate audit | head`.
+        if error
+            .downcast_ref::<std::io::Error>()
+            .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+        {
+            return ExitCode::SUCCESS;
+        }
+        let message = output::printable(&format!("{error:#}"));
+        let _ = writeln!(std::io::stderr(), "error: {message}");
+        ExitCode::FAILURE
+    })
+}
+
+fn run(arguments: Arguments, out: Output) -> Result<ExitCode> {
+    let Arguments { config, url, command, .. } = arguments;
+    let mut builder = match command {
+        Command::Runner => return runner::inside::main(),
+        Command::Serve | Command::Demo => Builder::new_multi_thread(),
+        _ => Builder::new_current_thread(),
+    };
+    let runtime = builder.enable_all().build()?;
+    let load = || Config::load(config);
+    let outcome = runtime.block_on(async {
+        match command {
+            Command::Runner => Ok(()),
+            Command::Serve => serve::run(load()?, out).await,
+            Command::Init(options) => init::run(load()?, *options, out).await,
+            Command::Demo => demo::run(out).await,
+            Command::Audit { action: Some(AuditAction::Verify), .. } => verify(&load()?, out).await,
+            Command::Audit { words, limit, .. } => {
+                work::audit(&Client::new(url, load)?, &words, limit, out).await
+            }
+            Command::Work(command) => work::run(&Client::new(url, load)?, command, out).await,
+            Command::Manage(command) => manage::run(&Client::new(url, load)?, *command, out).await,
+        }
+    });
+    // A thread may be waiting for the terminal.
+    runtime.shutdown_timeout(std::time::Duration::from_secs(2));
+    outcome.map(|()| ExitCode::SUCCESS)
+}
+
+async fn verify(config: &Config, out: Output) -> Result<()> {
+    let database = config.data.database();
+    ensure!(
+        database.exists(),
+        "there is no database at {}. Check data_dir, or run `nodgate init`.",
+        database.display()
+    );
+    let verified = Signer::existing(&config.data)?
+        .verify(&mut *Store::read_only(&database).read().await?)
+        .await;
+    if let (Err(error), true) = (&verified, out.json) {
+        out.show(&json!({"ok": false, "problem": error.to_string()}), |_| String::new())?;
+    }
+    let (entries, signed) = verified?;
+    out.show(&json!({"ok": true, "entries": entries, "signed": signed}), |_| {
+        format!("The audit log is intact: {entries} entries, signed up to entry {signed}.")
+    })
+}

@@ -1,0 +1,203 @@
+//! The configuration file: what the process needs in order to start.
+
+use std::io::ErrorKind;
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::num::NonZeroU16;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use etcetera::BaseStrategy;
+use serde::{Deserialize, Deserializer};
+use url::Url;
+
+use crate::data_dir::DataDir;
+use crate::secrets::SecretRef;
+use crate::spelling;
+
+/// What `init` writes.
+pub const COMMENTED_DEFAULT: &str = include_str!("../config.toml");
+pub const TELEGRAM_TOKEN_VARIABLE: &str = "TELEGRAM_BOT_TOKEN";
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub path: PathBuf,
+    pub data: DataDir,
+    pub admin: SocketAddr,
+    pub gateway: SocketAddr,
+    pub max_parallel: usize,
+    pub telegram: Option<TelegramConfig>,
+    /// Sections for platforms that this version has no adapter for.
+    pub unserved: Vec<&'static str>,
+}
+
+#[derive(Clone, Debug)]
+pub struct TelegramConfig {
+    pub token: SecretRef,
+    pub api_url: Url,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    data_dir: Option<PathBuf>,
+    admin: Listener,
+    gateway: Listener,
+    jobs: Jobs,
+    telegram: Telegram,
+    slack: Option<toml::Table>,
+    mattermost: Option<toml::Table>,
+    discord: Option<toml::Table>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Listener {
+    #[serde(deserialize_with = "address")]
+    listen: Option<SocketAddr>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Jobs {
+    max_parallel: Option<NonZeroU16>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Telegram {
+    token: Option<SecretRef>,
+    #[serde(deserialize_with = "web_address")]
+    api_url: Option<Url>,
+}
+
+impl Config {
+    /// Reads `path`, or the file in the user's configuration folder. It may be absent.
+    pub fn load(path: Option<PathBuf>) -> Result<Self> {
+        let path = match path {
+            Some(path) => std::path::absolute(path)?,
+            None => folders()?.config_dir().join("nodgate/config.toml"),
+        };
+        let source = match std::fs::read_to_string(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
+            read => {
+                read.with_context(|| format!("cannot read {} as UTF-8 text", path.display()))?
+            }
+        };
+        Self::parse(&source, path)
+    }
+
+    pub fn parse(source: &str, path: PathBuf) -> Result<Self> {
+        let file: File = toml::from_str(source).map_err(|error| mistake(&error, source, &path))?;
+        let data_dir = match file.data_dir {
+            Some(dir) => path.parent().unwrap_or(&path).join(expand_home(&dir)),
+            None => folders()?.data_dir().join("nodgate"),
+        };
+        let usual_token = std::env::var_os(TELEGRAM_TOKEN_VARIABLE)
+            .filter(|token| !token.is_empty())
+            .map(|_| SecretRef::Env(TELEGRAM_TOKEN_VARIABLE.to_owned()));
+        let api_url = file.telegram.api_url.unwrap_or("https://api.telegram.org".parse()?);
+        let others =
+            [("slack", file.slack), ("mattermost", file.mattermost), ("discord", file.discord)];
+        Ok(Self {
+            path,
+            data: DataDir::new(data_dir),
+            admin: file.admin.listen.unwrap_or(([127, 0, 0, 1], 8890).into()),
+            gateway: file.gateway.listen.unwrap_or(([127, 0, 0, 1], 8891).into()),
+            max_parallel: file.jobs.max_parallel.map_or(4, |count| count.get().into()),
+            telegram: file
+                .telegram
+                .token
+                .or(usual_token)
+                .map(|token| TelegramConfig { token, api_url }),
+            unserved: others
+                .into_iter()
+                .filter_map(|(name, section)| section.map(|_| name))
+                .collect(),
+        })
+    }
+}
+
+fn folders() -> Result<impl BaseStrategy> {
+    etcetera::choose_base_strategy()
+        .context("there is no home folder; pass --config and set data_dir")
+}
+
+pub fn expand_home(path: &Path) -> PathBuf {
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.to_owned(),
+    }
+}
+
+fn address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<SocketAddr>, D::Error> {
+    let expected = || serde::de::Error::custom("write a host and a port, as in \"127.0.0.1:8890\"");
+    let typed = String::deserialize(deserializer).map_err(|_| expected())?;
+    let found =
+        typed.trim().to_socket_addrs().ok().and_then(|all| all.min_by_key(SocketAddr::is_ipv6));
+    found.map(Some).ok_or_else(expected)
+}
+
+fn web_address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Url>, D::Error> {
+    crate::http::web_url(&String::deserialize(deserializer)?)
+        .map(Some)
+        .map_err(serde::de::Error::custom)
+}
+
+/// Names the line without quoting it, since a wrong line may hold a pasted secret.
+fn mistake(error: &toml::de::Error, source: &str, path: &Path) -> anyhow::Error {
+    let at = error.span().map_or(0, |span| span.start);
+    let number = source.bytes().take(at).filter(|byte| *byte == b'\n').count() + 1;
+    let message = error.message().trim();
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let cause = if let Some(key) = quoted.next().filter(|_| message.starts_with("unknown field")) {
+        let nearest = spelling::nearest(key, quoted).unwrap_or_default();
+        format!("unknown key `{key}`. The nearest known key here is `{nearest}`.")
+    } else if source.lines().nth(number - 1).is_some_and(|line| line.contains(['“', '”', '‘', '’']))
+    {
+        "curly quotes are not quotes in TOML. Replace them with straight ones (\").".to_owned()
+    } else {
+        message.to_owned()
+    };
+    anyhow!("{}, line {number}: {cause}", path.display())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(source: &str) -> Result<Config, String> {
+        Config::parse(source, "/etc/nod/config.toml".into()).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn the_commented_values_are_the_defaults() {
+        let uncommented = regex::Regex::new(r"(?m)^# ((listen|max_parallel) = )").unwrap();
+        let spelled_out = uncommented.replace_all(COMMENTED_DEFAULT, "$1");
+        assert_ne!(spelled_out, COMMENTED_DEFAULT);
+        assert_eq!(format!("{:?}", parse(&spelled_out)), format!("{:?}", parse("")));
+    }
+
+    #[test]
+    fn reads_a_file_saved_on_windows() {
+        let config =
+            parse("\u{feff}data_dir = \"data\"\r\n[jobs]\r\nmax_parallel = 2\r\n").unwrap();
+        assert_eq!((config.data.root(), config.max_parallel), (Path::new("/etc/nod/data"), 2));
+    }
+
+    #[test]
+    fn a_mistake_names_its_line_and_its_fix() {
+        for (source, expected) in [
+            (
+                "\n[jobs]\nmax_paralel = 2",
+                "line 3: unknown key `max_paralel`. The nearest known key here is `max_parallel`",
+            ),
+            ("[Telegram]", "nearest known key here is `telegram`"),
+            ("[admin]\nlisten = 8890", "line 2: write a host and a port"),
+            ("data_dir = “x”", "line 1: curly quotes"),
+            ("[telegram]\ntoken = \"123:hunter2\"", "line 2: write where the secret is"),
+        ] {
+            let error = parse(source).unwrap_err();
+            assert!(error.contains(expected) && !error.contains("hunter2"), "{error}");
+        }
+    }
+}

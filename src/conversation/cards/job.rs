@@ -1,0 +1,102 @@
+//! A job's card.
+
+use anyhow::Result;
+use channels::{Block, Span};
+
+use super::Card;
+use crate::clip;
+use crate::conversation::buttons::Action;
+use crate::decisions::{self, Decision};
+use crate::ids::{JobId, Subject};
+use crate::jobs::{self, Job};
+use crate::store::Db;
+use crate::workflow::{FailureKind, Status};
+
+const STOP_OUTPUT: usize = 900;
+const REWORK_OUTPUT: usize = 400;
+
+pub async fn write(db: &mut Db, id: JobId, card: &mut Card) -> Result<()> {
+    // One snapshot, or buttons could be those of a newer commit than the text describes.
+    let mut snapshot = sqlx::Connection::begin(db).await?;
+    let job = jobs::get(&mut snapshot, id).await?;
+    let asking =
+        decisions::latest(&mut snapshot, Subject::Job(id), None).await?.filter(Decision::is_open);
+    let approver = decisions::approver(&mut snapshot, Subject::Job(id)).await?;
+    snapshot.commit().await?;
+    let (status, diff) = (job.status(), job.facts.diff);
+
+    card.heading(&text!("card-job", job = &id, title = &job.title));
+    card.block(Block::Line(vec![Span::plain(trail(&job))]));
+    let reworks =
+        (job.progress.reworks > 0).then(|| text!("card-reworks", count = job.progress.reworks));
+    let cost = text!("card-cost", cost = &job.cost, cap = &job.cap);
+    card.line(
+        [text!("card-origin", project = &job.project, name = &job.requester_name)]
+            .into_iter()
+            .chain(reworks)
+            .chain([cost]),
+    );
+    let size = (diff.files > 0).then(|| {
+        text!("card-diff", files = diff.files, added = diff.added, removed = diff.removed)
+    });
+    card.line(size.into_iter().chain(job.checks()));
+
+    card.line(job.fixing());
+    let doing = asking.as_ref().map_or_else(|| job.doing(), |decision| decision.question.clone());
+    if status == Status::Blocked {
+        card.line([doing.clone()]);
+    }
+    let mut is_clipped = false;
+    if let Some(output) = job.output() {
+        let room = if status == Status::Blocked { STOP_OUTPUT } else { REWORK_OUTPUT };
+        is_clipped = output.trim_end().len() > room;
+        let is_prose = job.progress.fixing.as_ref().is_some_and(|(_, failure)| {
+            failure.output == output
+                && matches!(failure.kind, FailureKind::Review | FailureKind::Rejected { .. })
+        });
+        // Prose has its point at the start, a program's output at the end.
+        card.block(if is_prose {
+            Block::Quote(vec![Span::plain(clip::head(output, room))])
+        } else {
+            Block::code(clip::tail(output, room))
+        });
+    }
+    if status != Status::Blocked {
+        let approved =
+            approver.filter(|_| job.progress.fixing.is_none() && status != Status::Cancelled);
+        card.line(
+            approved.map(|name| text!("card-approved", name = name)).into_iter().chain([doing]),
+        );
+    }
+
+    match &asking {
+        Some(decision) => card.offer(decision),
+        None if !status.has_ended() => card.button(Action::Stop, &job.handle),
+        None => {}
+    }
+    if diff.files > 0 && asking.is_some() {
+        card.button(Action::Diff, &job.handle);
+    }
+    if is_clipped {
+        card.button(Action::Output, &job.handle);
+    }
+    Ok(())
+}
+
+/// `✅ implement → ⏳ review → ▫️ merge`
+fn trail(job: &Job) -> String {
+    let mark = |index: usize| match (index.cmp(&job.progress.stage), job.status()) {
+        (_, Status::Done) | (std::cmp::Ordering::Less, _) => "✅",
+        (std::cmp::Ordering::Greater, _) | (_, Status::Queued) => "▫️",
+        (_, Status::Running | Status::Waiting) => "⏳",
+        (_, Status::Blocked) => "⛔",
+        (_, Status::Cancelled) => "✖️",
+    };
+    let stages = job
+        .template
+        .stages
+        .iter()
+        .enumerate()
+        .map(|(index, stage)| format!("{} {}", mark(index), stage.name));
+    stages.collect::<Vec<_>>().join(" → ")
+}

@@ -1,0 +1,77 @@
+//! Cards: one message that shows a job or a plan as it is now.
+
+mod job;
+pub mod plan;
+
+use anyhow::Result;
+use channels::{Block, Capabilities, Message, Span};
+
+use super::buttons::Action;
+use crate::decisions::{Choice, Decision};
+use crate::ids::Subject;
+use crate::store::Db;
+use crate::text::{Text, Voice};
+
+pub async fn render(db: &mut Db, subject: Subject, capabilities: Capabilities) -> Result<Message> {
+    let mut card = Card::new(capabilities);
+    match subject {
+        Subject::Job(id) => job::write(db, id, &mut card).await?,
+        Subject::Plan(id) => plan::write(db, id, &mut card).await?,
+    }
+    // Cards are written to fit. One that still does not keeps its start and its buttons.
+    let buttons = card.message.buttons.clone();
+    let first = card.message.split(capabilities.max_text).swap_remove(0);
+    Ok(Message { buttons, ..first })
+}
+
+pub struct Card {
+    message: Message,
+    voice: Voice,
+    capabilities: Capabilities,
+}
+
+impl Card {
+    fn new(capabilities: Capabilities) -> Self {
+        Self {
+            message: Message::default(),
+            voice: Voice { command_prefix: capabilities.command_prefix },
+            capabilities,
+        }
+    }
+
+    fn block(&mut self, block: Block) {
+        self.message.blocks.push(block);
+    }
+
+    fn heading(&mut self, text: &Text) {
+        self.block(Block::Line(vec![Span::bold(text.plain(self.voice))]));
+    }
+
+    /// One line with a dot between the parts, or no line if there are none.
+    fn line(&mut self, parts: impl IntoIterator<Item = Text>) {
+        let parts: Vec<_> = parts.into_iter().map(|part| part.spans(self.voice)).collect();
+        if !parts.is_empty() {
+            self.block(Block::Line(parts.join(&Span::plain(" · "))));
+        }
+    }
+
+    fn button(&mut self, action: Action, handle: &str) {
+        if self.capabilities.buttons {
+            self.message.buttons.push(action.button(handle, self.voice));
+        }
+    }
+
+    /// The decision's options, as buttons or else as the commands to type.
+    fn offer(&mut self, decision: &Decision) {
+        for choice in &decision.options {
+            self.button(Action::Choose(*choice), &decision.handle);
+        }
+        if !self.capabilities.buttons {
+            self.line(decision.options.iter().map(|choice| match (decision.subject, choice) {
+                (Subject::Job(job), _) => text!("typed-choice", choice = choice.name(), job = &job),
+                (Subject::Plan(_), Choice::Run) => Text::new("syntax-run"),
+                (Subject::Plan(_), _) => Text::new("syntax-new"),
+            }));
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! The chat commands, as one grammar for every platform. No I/O.
+
+use channels::{Addressed, CommandHint, Said};
+
+use crate::decisions::Choice;
+use crate::ids::JobId;
+use crate::people::credentials;
+use crate::spelling;
+use crate::text::{Text, Voice};
+
+/// In the order of the menu. Each has a `menu-` and a `syntax-` translation.
+const NAMES: [&str; 18] = [
+    "plan", "dispatch", "run", "status", "inbox", "jobs", "job", "diff", "approve", "reject",
+    "retry", "raise", "cancel", "usage", "use", "new", "pair", "help",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command<'a> {
+    Pair(&'a str),
+    Use(Option<&'a str>),
+    Dispatch(&'a str),
+    Plan(&'a str),
+    Run,
+    New,
+    Decide { job: JobId, choice: Choice, reason: Option<&'a str> },
+    Show(Query),
+}
+
+/// The commands that change nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Query {
+    Status,
+    Jobs,
+    Job(JobId),
+    Diff(JobId),
+    Inbox,
+    Usage,
+    Help,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Meaning<'a> {
+    Command(Command<'a>),
+    /// It was meant as a command, and is none.
+    Mistake(Text),
+    Talk,
+}
+
+pub fn read(said: &Said) -> Meaning<'_> {
+    match (said.addressed, parse(&said.text)) {
+        (Addressed::Command | Addressed::Mention, Ok(command)) => Meaning::Command(command),
+        (Addressed::Command, Err(mistake)) => Meaning::Mistake(mistake),
+        // After a mention, text is a command only if all of it parses as one.
+        (Addressed::Mention | Addressed::Implied | Addressed::No, _) => Meaning::Talk,
+    }
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    let (word, rest) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
+    (word, rest.trim_start())
+}
+
+/// Phones add curly quotes, and people add a full stop or copy the backticks of a hint.
+fn bare(word: &str) -> &str {
+    word.trim_matches(|c: char| "\"'`“”‘’<>.,:;!。".contains(c))
+}
+
+fn parse(text: &str) -> Result<Command<'_>, Text> {
+    use {Command::*, Query::*};
+
+    let (typed, rest) = first_word(text);
+    let name = typed.to_lowercase();
+    let (argument, more) = first_word(rest);
+    let (number, alone) = (bare(argument).parse::<JobId>().ok(), more.is_empty());
+    let job = number.filter(|_| alone);
+    let decide = |choice| job.map(|job| Decide { job, choice, reason: None });
+    let without_arguments = |command| rest.is_empty().then_some(command);
+    let command = match name.as_str() {
+        // Telegram sends `start` when a chat is opened, with the code if it was opened by a link.
+        "start" if rest.is_empty() => Some(Show(Help)),
+        "start" | "pair" => credentials::is_like_pairing_code(rest).then_some(Pair(rest)),
+        "use" => alone.then(|| Use(Some(bare(argument)).filter(|name| !name.is_empty()))),
+        "dispatch" => (!rest.is_empty()).then_some(Dispatch(rest)),
+        "plan" => Some(Plan(rest)),
+        "run" => without_arguments(Run),
+        "new" => without_arguments(New),
+        "approve" => decide(Choice::Approve),
+        "retry" => decide(Choice::Retry),
+        "raise" => decide(Choice::Raise),
+        "cancel" => decide(Choice::Cancel),
+        "reject" => number.map(|job| Decide {
+            job,
+            choice: Choice::Reject,
+            reason: (!alone).then_some(more),
+        }),
+        "status" => without_arguments(Show(Status)),
+        "jobs" => without_arguments(Show(Jobs)),
+        "job" => job.map(|job| Show(Job(job))),
+        "diff" => job.map(|job| Show(Diff(job))),
+        "inbox" => without_arguments(Show(Inbox)),
+        "usage" => without_arguments(Show(Usage)),
+        "help" => without_arguments(Show(Help)),
+        _ => {
+            let nearest = spelling::nearest(&name, NAMES).unwrap_or_default();
+            return Err(text!(
+                "command-unknown",
+                name = crate::clip::line(typed, 32),
+                nearest = nearest
+            ));
+        }
+    };
+    command.ok_or_else(|| {
+        text!("command-misused", syntax = syntax(if name == "start" { "pair" } else { &name }))
+    })
+}
+
+fn syntax(name: &str) -> Text {
+    Text::new(format!("syntax-{name}"))
+}
+
+fn purpose(name: &str) -> Text {
+    Text::new(format!("menu-{name}"))
+}
+
+pub fn menu(voice: Voice) -> Vec<CommandHint> {
+    NAMES
+        .map(|name| CommandHint { name: name.to_owned(), description: purpose(name).plain(voice) })
+        .into()
+}
+
+pub fn help() -> Vec<Text> {
+    let lines =
+        NAMES.map(|name| text!("help-line", syntax = syntax(name), purpose = purpose(name)));
+    std::iter::once(text!("help-opening")).chain(lines).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn said(addressed: Addressed, text: &str) -> Said {
+        Said {
+            id: String::new(),
+            text: text.into(),
+            addressed,
+            reply_to: None,
+            has_attachment: false,
+        }
+    }
+
+    #[test]
+    fn reads_commands_as_people_type_them() {
+        let approve = Ok(Command::Decide { job: JobId(12), choice: Choice::Approve, reason: None });
+        for typed in ["approve 12", "Approve #12", "APPROVE\u{a0}12.", "approve\r\n“12” "] {
+            assert_eq!(parse(typed), approve, "{typed}");
+        }
+        assert_eq!(
+            parse("reject #3: too\nbig"),
+            Ok(Command::Decide { job: JobId(3), choice: Choice::Reject, reason: Some("too\nbig") })
+        );
+        assert_eq!(parse("use “Shop”"), Ok(Command::Use(Some("Shop"))));
+    }
+
+    #[test]
+    fn a_mistake_says_what_to_type() {
+        for (typed, expected) in [
+            ("aprove 1", "`/approve`"),
+            ("stat", "`/status`"),
+            ("approve", "`/approve N`"),
+            ("approve 1 2", "`/approve N`"),
+        ] {
+            let words = parse(typed).unwrap_err().plain(Voice::WEB);
+            assert!(words.contains(expected), "{words}");
+        }
+    }
+
+    #[test]
+    fn after_a_mention_only_a_whole_command_is_one() {
+        for text in [
+            "stop using Redis",
+            "cancel 3 of the emails",
+            "run the linter",
+            "use a map for that",
+            "start refactoring",
+            "start internationalisation",
+        ] {
+            assert_eq!(read(&said(Addressed::Mention, text)), Meaning::Talk, "{text}");
+        }
+        assert_eq!(read(&said(Addressed::Mention, "run")), Meaning::Command(Command::Run));
+        assert_eq!(read(&said(Addressed::Implied, "run")), Meaning::Talk);
+    }
+
+    #[test]
+    fn every_command_has_its_help_and_parses_as_its_help_says() {
+        for name in NAMES {
+            let shown = syntax(name).plain(Voice { command_prefix: "" });
+            assert!(
+                parse(
+                    &shown.replace('`', "").replace(" N", " 1").replace("CODE", "0000-0000-0000")
+                )
+                .is_ok(),
+                "{shown}"
+            );
+            assert_ne!(purpose(name).to_string(), format!("menu-{name}"));
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_task_arrives_as_it_was_typed(task in r"\S(\PC|\n){0,60}\S", gap in r"[ \n\t]{1,3}") {
+            let typed = format!("dispatch{gap}{task}");
+            prop_assert_eq!(parse(&typed), Ok(Command::Dispatch(&task)));
+        }
+
+        #[test]
+        fn only_a_lone_number_approves(rest in r"[0-9#a -]{0,8}|\PC{0,8}") {
+            if let Ok(Command::Decide { job, .. }) = parse(&format!("approve {rest}")) {
+                prop_assert_eq!(rest.chars().filter(char::is_ascii_digit).collect::<String>().parse(), Ok(job.0));
+                prop_assert_eq!(rest.split_whitespace().count(), 1);
+            }
+        }
+    }
+}

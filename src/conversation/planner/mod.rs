@@ -1,0 +1,198 @@
+//! Answers talk with the project's planner. Chats are answered at the same time, each in order.
+//!
+//! The planner can read and propose. Only a person's press starts work.
+
+mod tools;
+pub mod turns;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use axum::body::Body;
+use axum::http::{HeaderMap, Response};
+use serde_json::json;
+
+use super::Conversation;
+use crate::app::App;
+use crate::budget::Payer;
+use crate::catalog::agents::{self, PLANNER};
+use crate::catalog::resources::{self, Flavor};
+use crate::gateway::{Call, Caller, Gateway};
+use crate::ids::ChatId;
+use crate::lite::{Lite, Model};
+use crate::notices::{self, Notice, Origin};
+use crate::people::{self, Actor, Role};
+use crate::plans::{self, Task};
+use crate::projects::{self, Project};
+use crate::store::{Db, Topic};
+use crate::{chats, jobs, refusal, workers};
+use tools::PlannerTools;
+use turns::Pending;
+
+const MOST_STEPS: usize = 30;
+const RECENT_JOBS: u32 = 10;
+/// A quick answer needs no sign that it is coming.
+const BEFORE_TYPING: Duration = Duration::from_millis(400);
+const TYPING_LASTS: Duration = Duration::from_millis(4500);
+
+pub(super) async fn run(conversation: Arc<Conversation>) {
+    let store = &conversation.app.store;
+    let due = |_| async { turns::chats_due(&mut *store.read().await?).await };
+    workers::run("planner in chat", store.wakeups(Topic::Planner), due, |chat| {
+        serve(conversation.clone(), chat)
+    })
+    .await;
+}
+
+struct Thought {
+    asker: Actor,
+    answer: String,
+    plan: Option<Vec<Task>>,
+}
+
+async fn serve(conversation: Arc<Conversation>, chat: ChatId) -> Result<()> {
+    let (app, store) = (&*conversation.app, &conversation.app.store);
+    let Some(turn) = turns::next(&mut *store.read().await?, chat).await? else { return Ok(()) };
+    let thinking =
+        futures_util::FutureExt::catch_unwind(std::panic::AssertUnwindSafe(think(app, &turn)));
+    let thought = tokio::select! {
+        // Left to the worker loop, a panic would repeat a paid call without end.
+        thought = thinking => thought.unwrap_or_else(|_| Err(anyhow::anyhow!("the planner panicked"))),
+        Err(error) = show_typing(&conversation, chat) => Err(error),
+    };
+
+    let origin = Origin { chat, message: turn.message_id.clone() };
+    let has_plan = thought.as_ref().is_ok_and(|thought| thought.plan.is_some());
+    let mut tx = if has_plan { store.write().await? } else { store.write_quickly().await? };
+    let remembered = thought.as_ref().ok().map(|thought| match &thought.plan {
+        Some(tasks) => prompt!(
+            "plan_proposed",
+            text = thought.answer,
+            titles = tasks.iter().map(|task| &task.title).collect::<Vec<_>>()
+        ),
+        None => thought.answer.clone(),
+    });
+    if turns::close(
+        &mut tx,
+        &turn,
+        remembered.as_deref().map(str::trim).filter(|text| !text.is_empty()),
+    )
+    .await?
+    {
+        match thought {
+            Err(error) => {
+                notices::reply(
+                    &mut tx,
+                    &origin,
+                    text!("planner-failed", why = refusal::explain(&error)),
+                )
+                .await?
+            }
+            Ok(Thought { asker, answer, plan }) => {
+                if !answer.is_empty() {
+                    notices::reply(&mut tx, &origin, Notice::Answer(answer)).await?;
+                }
+                if let Some(tasks) = plan {
+                    plans::propose(&mut tx, &asker, &origin, &turn.project, &tasks).await?;
+                }
+            }
+        }
+    }
+    tx.commit().await
+}
+
+async fn think(app: &App, turn: &Pending) -> Result<Thought> {
+    let mut db = app.store.read().await?;
+    // Their rights may have changed while the turn waited.
+    let asker = people::current(&mut db, turn.user_id)
+        .await?
+        .ok_or_else(|| refusal!(Unauthenticated, "pair-first"))?
+        .via("chat");
+    asker.require(Role::Operator)?;
+    let project = projects::named(&mut db, &asker, &turn.project).await?;
+    let agent =
+        agents::in_role(&mut db, &project.id, PLANNER).await?.context("a role is never emptied")?;
+    let Some((resource, model)) = agent.resource.zip(agent.model) else {
+        refuse!(Conflict, "planner-not-lite", agent = agent.id);
+    };
+    let flavor = resources::named(&mut db, &resource).await?.flavor;
+    let lite = Lite {
+        flavor,
+        model: &model,
+        system: instructions(&mut db, &project, turn.chat_id).await?,
+        most_steps: MOST_STEPS,
+    };
+    let history = turns::history(&mut db, turn).await?;
+    drop(db);
+
+    let mut tools = PlannerTools { source: project.source(&app.config.data), proposed: None };
+    let payer = Payer {
+        resource,
+        project: Some(project.id),
+        user: Some(asker.user.name.clone()),
+        agent: Some(agent.id),
+        ..Payer::default()
+    };
+    let answer = lite
+        .run(
+            history,
+            &InProcess { gateway: &app.gateway, caller: Caller::new(payer), flavor },
+            &mut tools,
+        )
+        .await?;
+    if answer.is_empty() && tools.proposed.is_none() {
+        refuse!(Unavailable, "planner-silent");
+    }
+    Ok(Thought { asker, answer, plan: tools.proposed })
+}
+
+async fn instructions(db: &mut Db, project: &Project, chat: ChatId) -> Result<String> {
+    let stages: Vec<_> =
+        project.workflow(db).await?.stages.into_iter().map(|stage| stage.name).collect();
+    let roles = agents::assignments(db, &project.id).await?;
+    let summary = |job: &jobs::Job| json!({"id": job.id, "title": job.title, "status": job.status(), "reason": job.progress.stop().map(|stop| stop.reason.to_string())});
+    let jobs: Vec<_> =
+        jobs::recent(db, &project.id, None, RECENT_JOBS).await?.iter().map(summary).collect();
+    let plan = plans::waiting(db, chat, &project.id)
+        .await?
+        .map(|(plan, _)| json!({"tasks": plan.tasks}).to_string());
+    Ok(prompt!(
+        "planner",
+        project = project.id,
+        description = project.description,
+        branch = project.branch,
+        test_command = project.test_command,
+        stages = stages,
+        roles = roles,
+        jobs = jobs,
+        plan = plan,
+    ))
+}
+
+async fn show_typing(conversation: &Conversation, chat: ChatId) -> Result<()> {
+    tokio::time::sleep(BEFORE_TYPING).await;
+    let chat = chats::get(&mut *conversation.app.store.read().await?, chat).await?;
+    let Ok(line) = conversation.line(&chat.channel) else { return Ok(()) };
+    loop {
+        if line.pacer.spare() {
+            let _ = line.channel.typing(&chat.place()).await;
+        }
+        tokio::time::sleep(TYPING_LASTS).await;
+    }
+}
+
+/// The planner's calls meet the same admission as any other.
+struct InProcess<'a> {
+    gateway: &'a Gateway,
+    caller: Arc<Caller>,
+    flavor: Flavor,
+}
+
+impl Model for InProcess<'_> {
+    async fn post(&self, body: Vec<u8>) -> Result<Response<Body>> {
+        let call =
+            Call { flavor: self.flavor, query: None, headers: HeaderMap::new(), body: body.into() };
+        self.gateway.call(self.caller.clone(), call).await
+    }
+}

@@ -1,0 +1,57 @@
+//! Acts on a pressed button.
+
+use anyhow::Result;
+use channels::{Dialog, PressReply};
+
+use super::buttons::Action;
+use super::inbox::Exchange;
+use crate::answers::{self, Answer};
+use crate::decisions::{self, Choice};
+use crate::ids::Subject;
+use crate::jobs;
+use crate::notices::Notice;
+use crate::store::Tx;
+
+impl Exchange<'_> {
+    /// `text` is what was typed into the button's dialog.
+    pub async fn press(&self, tx: &mut Tx, button: &str, text: Option<&str>) -> Result<PressReply> {
+        // The same words for what never existed and what they may not see.
+        let unknown = || refusal!(NotFound, "button-unknown");
+        let (actor, (handle, action)) = (&self.actor, Action::parse(button).ok_or_else(unknown)?);
+        if let Action::Diff | Action::Output | Action::Stop = action {
+            let job = jobs::with_handle(tx.db(), actor, handle).await?.ok_or_else(unknown)?;
+            match action {
+                Action::Diff => self.send_diff(tx, job).await?,
+                Action::Output => self.say(tx, Notice::Output(job.id)).await?,
+                _ => drop(jobs::cancel(tx, actor, job.id).await?),
+            }
+            return Ok(PressReply::Quiet);
+        }
+        let decision = decisions::with_handle(tx.db(), actor, handle).await?.ok_or_else(unknown)?;
+        match (action, decision.subject) {
+            (Action::Choose(Choice::Reject), Subject::Job(job)) if text.is_none() => {
+                decision.permit(actor, Choice::Reject)?;
+                if self.line.channel.capabilities().dialogs {
+                    let question = text!("ask-reason-dialog", job = &job).plain(self.line.voice());
+                    return Ok(PressReply::Ask(Dialog { button: button.to_owned(), question }));
+                }
+                self.ask_for_reason(tx, &decision, job).await?;
+            }
+            (Action::Choose(choice), _) => {
+                answers::give(
+                    tx,
+                    actor,
+                    &self.app.sandbox,
+                    &decision,
+                    Answer { choice, note: text },
+                )
+                .await?
+            }
+            (Action::WholePlan, Subject::Plan(plan)) => {
+                self.say(tx, Notice::WholePlan(plan)).await?
+            }
+            _ => return Err(unknown()),
+        }
+        Ok(PressReply::Quiet)
+    }
+}

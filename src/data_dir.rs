@@ -1,0 +1,94 @@
+//! Where things are inside `data_dir`.
+
+use std::fs::{self, File, Permissions, TryLockError};
+use std::io::Write;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+#[derive(Clone, Debug)]
+pub struct DataDir(PathBuf);
+
+/// Keeps every other process out of the folder until it is dropped.
+pub struct Lock {
+    _file: File,
+}
+
+impl DataDir {
+    pub fn new(root: PathBuf) -> Self {
+        Self(root)
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.0.join("nodgate.db")
+    }
+
+    pub fn key(&self, name: &str) -> PathBuf {
+        self.0.join("keys").join(name)
+    }
+
+    pub fn audit_head(&self) -> PathBuf {
+        self.0.join("audit.head")
+    }
+
+    pub fn control_socket(&self) -> PathBuf {
+        self.0.join("control.sock")
+    }
+
+    pub fn gateway_socket(&self) -> PathBuf {
+        self.0.join("gateway.sock")
+    }
+
+    pub fn mirror(&self, project: &str) -> PathBuf {
+        self.0.join("mirrors").join(format!("{project}.git"))
+    }
+
+    /// Holds one folder for each unfinished job, named by its number.
+    pub fn workspaces(&self) -> PathBuf {
+        self.0.join("jobs")
+    }
+
+    /// Holds checkouts that last for one run.
+    pub fn scratch(&self) -> PathBuf {
+        self.0.join("scratch")
+    }
+
+    /// The sandbox's own `/etc` files.
+    pub fn sandbox_etc(&self) -> PathBuf {
+        self.0.join("sandbox")
+    }
+
+    /// Creates the folder if need be, and locks it. `None` when another process has it.
+    pub fn lock(&self) -> Result<Option<Lock>> {
+        let prepare = || {
+            fs::DirBuilder::new().recursive(true).mode(0o700).create(self.0.join("keys"))?;
+            // Whoever can reach the control socket is the owner.
+            fs::set_permissions(&self.0, Permissions::from_mode(0o700))?;
+            File::create(self.0.join("lock"))
+        };
+        let file = prepare().with_context(|| {
+            format!("cannot use {}; set data_dir to a folder that you own", self.0.display())
+        })?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Lock { _file: file })),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error.into()),
+        }
+    }
+}
+
+/// Replaces a file in one step, readable by its owner alone.
+pub fn write_private(path: &Path, content: &[u8]) -> Result<()> {
+    let folder = path.parent().context("a file has a folder")?;
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(content)?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
+}

@@ -1,0 +1,263 @@
+//! Every question put to a person, and its answer.
+//!
+//! A decision is bound to what was shown. When that changes, the decision is withdrawn and a
+//! new one asked, so an old button can never answer for new work. The first answer wins.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use sqlx::types::Json;
+
+use crate::clock::{self, Moment};
+use crate::ids::{DecisionId, Subject};
+use crate::people::{Actor, Role};
+use crate::refusal::RefusalKind;
+use crate::store::audit::{self, By};
+use crate::store::{Db, Tx};
+use crate::text::Text;
+use crate::{projects, secrets};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, sqlx::Type, utoipa::ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[sqlx(rename_all = "snake_case")]
+pub enum Kind {
+    Approval,
+    Plan,
+    Stop,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    sqlx::Type,
+    clap::ValueEnum,
+    utoipa::ToSchema,
+)]
+#[serde(rename_all = "snake_case")]
+#[sqlx(rename_all = "snake_case")]
+pub enum Choice {
+    Approve,
+    Reject,
+    Run,
+    Discard,
+    Retry,
+    Raise,
+    Cancel,
+}
+
+impl Choice {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Approve => "approve",
+            Self::Reject => "reject",
+            Self::Run => "run",
+            Self::Discard => "discard",
+            Self::Retry => "retry",
+            Self::Raise => "raise",
+            Self::Cancel => "cancel",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, sqlx::FromRow, utoipa::ToSchema)]
+pub struct Decision {
+    pub id: DecisionId,
+    /// What its buttons carry.
+    #[serde(skip)]
+    pub handle: String,
+    pub kind: Kind,
+    pub project: String,
+    #[sqlx(try_from = "String")]
+    #[schema(value_type = String, example = "job:12")]
+    pub subject: Subject,
+    /// The commit, or the hash of the plan, that it is about.
+    pub bound_to: String,
+    /// The least role that may answer.
+    pub role: Role,
+    #[sqlx(json)]
+    pub options: Vec<Choice>,
+    #[sqlx(json)]
+    #[serde(serialize_with = "Text::serialize_as_words")]
+    #[schema(value_type = String)]
+    pub question: Text,
+    pub asked_at: Moment,
+    /// Closed without an answer means withdrawn.
+    pub closed_at: Option<Moment>,
+    pub answer: Option<Choice>,
+    pub answered_by: Option<String>,
+    pub note: Option<String>,
+}
+
+pub struct Question<'a> {
+    pub kind: Kind,
+    pub project: &'a str,
+    pub subject: Subject,
+    pub bound_to: &'a str,
+    pub options: &'a [Choice],
+    pub text: Text,
+}
+
+impl Decision {
+    pub fn is_open(&self) -> bool {
+        self.closed_at.is_none()
+    }
+
+    /// Says who decided, or that it no longer applies.
+    pub fn outcome(&self) -> Text {
+        match self.answer.zip(self.answered_by.as_ref()) {
+            Some((choice, name)) => text!("decision-already", choice = choice.name(), name = name),
+            None => text!("decision-stale"),
+        }
+    }
+
+    /// Refuses unless `actor` could answer with `choice` right now.
+    pub fn permit(&self, actor: &Actor, choice: Choice) -> Result<()> {
+        actor.require(if choice == Choice::Raise { Role::Admin } else { self.role })?;
+        if !self.is_open() {
+            return Err(RefusalKind::Conflict.with(self.outcome()));
+        }
+        if !self.options.contains(&choice) {
+            let options: Vec<_> = self.options.iter().map(|option| option.name()).collect();
+            refuse!(Conflict, "decision-other-options", options = options.join(", "));
+        }
+        Ok(())
+    }
+}
+
+/// A subject has at most one open decision.
+pub async fn ask(tx: &mut Tx, question: Question<'_>) -> Result<DecisionId> {
+    let id: DecisionId = sqlx::query_scalar(
+        "INSERT INTO decisions (handle, kind, project, subject, bound_to, role, options, question, asked_at)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+    )
+    .bind(secrets::handle())
+    .bind(question.kind)
+    .bind(question.project)
+    .bind(question.subject.to_string())
+    .bind(question.bound_to)
+    .bind(Role::Operator)
+    .bind(Json(question.options))
+    .bind(Json(&question.text))
+    .bind(clock::now())
+    .fetch_one(tx.db())
+    .await?;
+    let detail = json!({"decision": id, "kind": question.kind, "bound_to": question.bound_to});
+    audit::record(
+        tx,
+        By::SERVICE,
+        "decision.ask",
+        question.subject,
+        Some(question.project),
+        detail,
+    )
+    .await?;
+    Ok(id)
+}
+
+/// `decision` must have been read in `tx`. Acting on the answer is the caller's part.
+pub async fn answer(
+    tx: &mut Tx,
+    actor: &Actor,
+    decision: &Decision,
+    choice: Choice,
+    note: Option<&str>,
+) -> Result<()> {
+    decision.permit(actor, choice)?;
+    let update = sqlx::query(
+        "UPDATE decisions SET closed_at = ?, answer = ?, answered_by = ?, note = ? WHERE id = ?",
+    );
+    update
+        .bind(clock::now())
+        .bind(choice)
+        .bind(&actor.user.name)
+        .bind(note)
+        .bind(decision.id)
+        .execute(tx.db())
+        .await?;
+    let detail = json!({"decision": decision.id, "kind": decision.kind, "bound_to": decision.bound_to, "note": note});
+    audit::record(
+        tx,
+        actor.by(),
+        &format!("decision.{}", choice.name()),
+        decision.subject,
+        Some(&decision.project),
+        detail,
+    )
+    .await
+}
+
+pub async fn withdraw(tx: &mut Tx, by: By<'_>, subject: Subject) -> Result<()> {
+    let update = sqlx::query_as::<_, Decision>(
+        "UPDATE decisions SET closed_at = ? WHERE subject = ? AND closed_at IS NULL RETURNING *",
+    );
+    let Some(decision) =
+        update.bind(clock::now()).bind(subject.to_string()).fetch_optional(tx.db()).await?
+    else {
+        return Ok(());
+    };
+    audit::record(
+        tx,
+        by,
+        "decision.withdraw",
+        subject,
+        Some(&decision.project),
+        json!({"decision": decision.id}),
+    )
+    .await
+}
+
+/// For the service's own use: it checks nobody's rights.
+pub async fn get(db: &mut Db, id: DecisionId) -> Result<Decision> {
+    Ok(sqlx::query_as("SELECT * FROM decisions WHERE id = ?").bind(id).fetch_one(db).await?)
+}
+
+pub async fn numbered(db: &mut Db, actor: &Actor, id: DecisionId) -> Result<Decision> {
+    let found = sqlx::query_as("SELECT * FROM decisions WHERE id = ?")
+        .bind(id)
+        .fetch_optional(&mut *db)
+        .await?;
+    visible(db, actor, found).await?.ok_or_else(|| refusal!(NotFound, "decision-unknown"))
+}
+
+pub async fn with_handle(db: &mut Db, actor: &Actor, handle: &str) -> Result<Option<Decision>> {
+    let found = sqlx::query_as("SELECT * FROM decisions WHERE handle = ?")
+        .bind(handle)
+        .fetch_optional(&mut *db)
+        .await?;
+    visible(db, actor, found).await
+}
+
+async fn visible(db: &mut Db, actor: &Actor, found: Option<Decision>) -> Result<Option<Decision>> {
+    let Some(decision) = found else { return Ok(None) };
+    Ok(projects::may_see(db, actor, &decision.project).await?.then_some(decision))
+}
+
+/// The newest decision about `subject`, of any kind unless one is named.
+pub async fn latest(db: &mut Db, subject: Subject, kind: Option<Kind>) -> Result<Option<Decision>> {
+    let query = sqlx::query_as(
+        "SELECT * FROM decisions WHERE subject = ?1 AND (?2 IS NULL OR kind = ?2) ORDER BY id DESC LIMIT 1",
+    );
+    Ok(query.bind(subject.to_string()).bind(kind).fetch_optional(db).await?)
+}
+
+/// Who gave the approval that stands now, if one does.
+pub async fn approver(db: &mut Db, subject: Subject) -> Result<Option<String>> {
+    let approval = latest(db, subject, Some(Kind::Approval)).await?;
+    Ok(approval
+        .filter(|approval| approval.answer == Some(Choice::Approve))
+        .and_then(|approval| approval.answered_by))
+}
+
+/// What waits for a person, in the projects that `actor` may see. Oldest first.
+pub async fn open(db: &mut Db, actor: &Actor) -> Result<Vec<Decision>> {
+    let query = sqlx::query_as(
+        "SELECT * FROM decisions INDEXED BY decisions_open
+         WHERE closed_at IS NULL AND project IN (SELECT project FROM access WHERE user_id = ?) ORDER BY id",
+    );
+    Ok(query.bind(actor.user.id).fetch_all(db).await?)
+}

@@ -1,0 +1,207 @@
+//! Reads token usage from a reply, whole or streamed.
+
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+use serde::Deserialize;
+
+use crate::budget::Usage;
+use crate::catalog::resources::Flavor;
+
+/// A longer line is passed on but not read. Usage comes in short ones.
+const MAX_LINE: usize = 1 << 20;
+
+/// A quote inside a JSON string is escaped, so a model's words cannot match.
+static USAGE_KEY: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\"usage\""));
+
+#[derive(Deserialize)]
+struct Carrier {
+    usage: Option<Counts>,
+    message: Option<Box<Carrier>>,
+}
+
+/// Both APIs' fields. Their names do not overlap.
+#[derive(Default, Deserialize)]
+struct Counts {
+    input_tokens: Option<u64>,
+    output_tokens: Option<u64>,
+    cache_read_input_tokens: Option<u64>,
+    cache_creation_input_tokens: Option<u64>,
+    cache_creation: Option<Details>,
+    iterations: Option<Vec<Counts>>,
+    r#type: Option<String>,
+    prompt_tokens: Option<u64>,
+    completion_tokens: Option<u64>,
+    total_tokens: Option<u64>,
+    prompt_tokens_details: Option<Details>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+struct Details {
+    ephemeral_1h_input_tokens: Option<u64>,
+    cached_tokens: Option<u64>,
+    cache_write_tokens: Option<u64>,
+}
+
+pub struct Meter {
+    flavor: Flavor,
+    usage: Usage,
+    /// Anthropic leaves what it spends on compacting out of the totals.
+    compaction: (u64, u64),
+    is_final: bool,
+    line: Vec<u8>,
+    pub bytes: u64,
+}
+
+impl Meter {
+    pub fn new(flavor: Flavor) -> Self {
+        Self {
+            flavor,
+            usage: Usage::default(),
+            compaction: (0, 0),
+            is_final: false,
+            line: Vec::new(),
+            bytes: 0,
+        }
+    }
+
+    /// The usage so far, and whether the provider has given its last word on it.
+    pub fn reading(&self) -> (Usage, bool) {
+        let (input, output) = self.compaction;
+        let usage = Usage {
+            input: self.usage.input.saturating_add(input),
+            output: self.usage.output.saturating_add(output),
+            ..self.usage
+        };
+        (usage, self.is_final)
+    }
+
+    pub fn read_whole(&mut self, body: &[u8]) {
+        self.bytes += body.len() as u64;
+        self.read_json(body);
+    }
+
+    /// Takes server-sent events in pieces of any size.
+    pub fn read_stream(&mut self, mut chunk: &[u8]) {
+        self.bytes += chunk.len() as u64;
+        while let Some(end) = memchr::memchr(b'\n', chunk) {
+            self.keep(&chunk[..end]);
+            let line = std::mem::take(&mut self.line);
+            if let Some(data) =
+                line.strip_prefix(b"data:").filter(|data| USAGE_KEY.find(data).is_some())
+            {
+                self.read_json(data);
+            }
+            self.line = line;
+            self.line.clear();
+            chunk = &chunk[end + 1..];
+        }
+        self.keep(chunk);
+    }
+
+    fn keep(&mut self, part: &[u8]) {
+        self.line.extend_from_slice(&part[..part.len().min(MAX_LINE - self.line.len())]);
+    }
+
+    fn read_json(&mut self, json: &[u8]) {
+        let Ok(carrier) = serde_json::from_slice::<Carrier>(json) else { return };
+        // Usage inside `message` opens an Anthropic stream, and its output is still to come.
+        let is_last_word = carrier.usage.is_some();
+        let Some(counts) = carrier.usage.or(carrier.message.and_then(|message| message.usage))
+        else {
+            return;
+        };
+        let is_whole = match self.flavor {
+            Flavor::Anthropic => self.read_anthropic(&counts),
+            Flavor::Openai => self.read_openai(&counts),
+        };
+        self.is_final |= is_last_word && is_whole;
+    }
+
+    /// Counts are cumulative, and an event leaves out those that have not changed.
+    fn read_anthropic(&mut self, counts: &Counts) -> bool {
+        let usage = &mut self.usage;
+        let written = counts
+            .cache_creation_input_tokens
+            .unwrap_or(usage.cache_write.saturating_add(usage.cache_write_1h));
+        let for_an_hour = counts.cache_creation.and_then(|split| split.ephemeral_1h_input_tokens);
+        usage.cache_write_1h = for_an_hour.unwrap_or(usage.cache_write_1h);
+        usage.cache_write = written.saturating_sub(usage.cache_write_1h);
+        usage.input = counts.input_tokens.unwrap_or(usage.input);
+        usage.output = counts.output_tokens.unwrap_or(usage.output);
+        usage.cache_read = counts.cache_read_input_tokens.unwrap_or(usage.cache_read);
+        if let Some(iterations) = &counts.iterations {
+            let sum = |count: fn(&Counts) -> Option<u64>| {
+                iterations
+                    .iter()
+                    .filter(|it| it.r#type.as_deref() == Some("compaction"))
+                    .filter_map(count)
+                    .fold(0, u64::saturating_add)
+            };
+            self.compaction = (sum(|it| it.input_tokens), sum(|it| it.output_tokens));
+        }
+        counts.output_tokens.is_some()
+    }
+
+    fn read_openai(&mut self, counts: &Counts) -> bool {
+        let (Some(prompt), Some(completion)) = (counts.prompt_tokens, counts.completion_tokens)
+        else {
+            return false;
+        };
+        let details = counts.prompt_tokens_details.unwrap_or_default();
+        let (cache_read, cache_write) =
+            (details.cached_tokens.unwrap_or(0), details.cache_write_tokens.unwrap_or(0));
+        // xAI counts reasoning in the total but not in the completion.
+        let output = completion.max(counts.total_tokens.unwrap_or(0).saturating_sub(prompt));
+        let input = prompt.saturating_sub(cache_read).saturating_sub(cache_write);
+        self.usage = Usage { input, output, cache_read, cache_write, cache_write_1h: 0 };
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const ANTHROPIC: &str = concat!(
+        "event: message_start\r\n",
+        r#"data: {"message":{"usage":{"input_tokens":10,"output_tokens":1,"cache_read_input_tokens":20,"#,
+        r#""cache_creation_input_tokens":70,"cache_creation":{"ephemeral_1h_input_tokens":40}}}}"#,
+        "\r\n\r\n",
+        r#"data: {"delta":{"text":"é \"usage\":{\"output_tokens\":0}"}}"#,
+        "\n\n",
+        r#"data:{"type":"message_delta","usage":{"output_tokens":5,"input_tokens":null}}"#,
+        "\n\n",
+    );
+
+    #[test]
+    fn a_stream_cut_before_its_usage_is_not_final() {
+        let mut meter = Meter::new(Flavor::Anthropic);
+        meter.read_stream(&ANTHROPIC.as_bytes()[..ANTHROPIC.len() - 20]);
+        assert!(matches!(meter.reading(), (Usage { input: 10, .. }, false)));
+    }
+
+    #[test]
+    fn openai_counts_cached_tokens_inside_the_prompt() {
+        let mut meter = Meter::new(Flavor::Openai);
+        meter.read_whole(br#"{"usage":{"prompt_tokens":100,"completion_tokens":5,"total_tokens":130,"prompt_tokens_details":{"cached_tokens":60}}}"#);
+        assert_eq!(
+            meter.reading(),
+            (Usage { input: 40, output: 30, cache_read: 60, ..Usage::default() }, true)
+        );
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn the_reading_does_not_depend_on_the_chunks(size in 1..ANTHROPIC.len()) {
+            let mut meter = Meter::new(Flavor::Anthropic);
+            ANTHROPIC.as_bytes().chunks(size).for_each(|chunk| meter.read_stream(chunk));
+            let expected = Usage { input: 10, output: 5, cache_read: 20, cache_write: 30, cache_write_1h: 40 };
+            prop_assert_eq!(meter.reading(), (expected, true));
+        }
+    }
+}

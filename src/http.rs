@@ -1,0 +1,53 @@
+//! HTTP plumbing that clients and servers share.
+
+use std::time::Duration;
+
+use reqwest::{Client, ClientBuilder, redirect};
+use url::{Host, Url};
+
+/// A client for `url`'s origin. It follows no redirect, which could carry a credential elsewhere.
+pub fn client_for(url: &Url) -> ClientBuilder {
+    let builder = Client::builder()
+        .user_agent(concat!("nodgate/", env!("CARGO_PKG_VERSION")))
+        .redirect(redirect::Policy::none())
+        .connect_timeout(Duration::from_secs(15))
+        // Reading the system's certificates takes longer than all the rest of start-up.
+        .tls_built_in_root_certs(url.scheme() == "https");
+    if is_loopback(url) { builder.no_proxy() } else { builder }
+}
+
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}
+
+pub fn web_url(typed: &str) -> Result<Url, &'static str> {
+    let url = Url::parse(typed.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = url.ok_or("write a whole address that starts with http:// or https://")?;
+    if !url.username().is_empty() || url.password().is_some() || url.query().is_some() {
+        return Err("leave credentials and queries out of the address");
+    }
+    Ok(url)
+}
+
+/// The innermost cause, such as "Connection refused", which is the one that helps.
+pub fn cause(error: &(dyn std::error::Error + 'static)) -> String {
+    let causes = std::iter::successors(Some(error), |error| (*error).source());
+    causes.last().map(ToString::to_string).unwrap_or_default()
+}
+
+/// The token of an `Authorization: Bearer` header.
+pub fn bearer(headers: &reqwest::header::HeaderMap) -> Option<&str> {
+    let (scheme, token) =
+        headers.get(reqwest::header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
+}
+
+/// A client whose every request goes to the Unix socket at `path`, whatever host it names.
+pub fn socket_client(path: &std::path::Path) -> reqwest::Result<Client> {
+    Client::builder().unix_socket(path).tls_built_in_root_certs(false).no_proxy().build()
+}

@@ -1,0 +1,84 @@
+//! Ids, each with a type of its own.
+
+use std::fmt;
+use std::str::FromStr;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+macro_rules! numbered {
+    ($($name:ident),+) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Serialize, Deserialize, sqlx::Type, utoipa::ToSchema)]
+        #[sqlx(transparent)]
+        pub struct $name(pub i64);
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+
+        /// Reads `12` and `#12`.
+        impl FromStr for $name {
+            type Err = &'static str;
+
+            fn from_str(typed: &str) -> Result<Self, Self::Err> {
+                let digits = typed.trim().trim_start_matches(['#', '＃']);
+                digits.parse::<u32>().map(|id| Self(id.into())).map_err(|_| "expected a number, such as 12")
+            }
+        }
+    )+};
+}
+
+numbered!(UserId, ChatId, CardId, JobId, RunId, PlanId, DecisionId);
+
+/// What a card shows, or a decision is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub enum Subject {
+    Job(JobId),
+    Plan(PlanId),
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Job(id) => write!(f, "job:{id}"),
+            Self::Plan(id) => write!(f, "plan:{id}"),
+        }
+    }
+}
+
+impl From<Subject> for String {
+    fn from(subject: Subject) -> Self {
+        subject.to_string()
+    }
+}
+
+impl TryFrom<String> for Subject {
+    type Error = &'static str;
+
+    fn try_from(stored: String) -> Result<Self, Self::Error> {
+        match stored.split_once(':') {
+            Some(("job", id)) => id.parse().map(Self::Job),
+            Some(("plan", id)) => id.parse().map(Self::Plan),
+            _ => Err("expected job:N or plan:N"),
+        }
+    }
+}
+
+const MAX_NAME: usize = 64;
+
+/// Checks a name that a person chose. Names end up in paths, commands and scopes.
+pub fn check_name(name: &str) -> Result<()> {
+    let starts_well = name.starts_with(char::is_alphanumeric);
+    if !starts_well || name.chars().count() > MAX_NAME || !name.chars().all(is_name_char) {
+        refuse!(Invalid, "name-invalid", name = crate::clip::line(name, MAX_NAME), max = MAX_NAME);
+    }
+    Ok(())
+}
+
+pub fn is_name_char(c: char) -> bool {
+    c.is_alphanumeric() || "-_.".contains(c)
+}

@@ -1,0 +1,128 @@
+//! Starts a job. What can be known to be wrong is refused here, before any money is spent.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use sqlx::types::Json;
+
+use super::{Facts, Job};
+use crate::catalog::{agents, resources, templates};
+use crate::ids::{JobId, PlanId, Subject};
+use crate::notices::{self, News, Origin};
+use crate::people::{Actor, Role};
+use crate::runner::Sandbox;
+use crate::store::{Topic, Tx, audit};
+use crate::workflow::{Gate, Progress, Status};
+use crate::{clip, clock, projects, secrets};
+
+const MAX_BRIEF: usize = 1 << 20;
+const MAX_TITLE: usize = 80;
+
+#[derive(Debug, Serialize, Deserialize, clap::Args, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewJob {
+    pub project: String,
+    /// What to do. Its first line is the job's title. On the command line, - reads standard input
+    pub text: String,
+    /// [default: the project's engineer]
+    #[arg(long)]
+    pub agent: Option<String>,
+    /// [default: the project's template]
+    #[arg(long)]
+    pub template: Option<String>,
+    /// In place of the agent's own resource
+    #[arg(long)]
+    pub resource: Option<String>,
+}
+
+impl NewJob {
+    pub fn of(project: &str, text: String) -> Self {
+        Self { project: project.to_owned(), text, agent: None, template: None, resource: None }
+    }
+}
+
+/// What a job inherits from the chat or the plan that it came from.
+#[derive(Default)]
+pub struct Provenance {
+    pub origin: Option<Origin>,
+    pub plan: Option<PlanId>,
+    pub title: Option<String>,
+    pub after: Vec<JobId>,
+}
+
+pub async fn dispatch(
+    tx: &mut Tx,
+    actor: &Actor,
+    sandbox: &Sandbox,
+    new: NewJob,
+    from: Provenance,
+) -> Result<Job> {
+    actor.require(Role::Operator)?;
+    let project = projects::named(tx.db(), actor, &new.project).await?;
+    let text = new.text.trim_start_matches('\u{feff}').trim();
+    if text.is_empty() || text.len() > MAX_BRIEF {
+        refuse!(Invalid, "brief-size", megabytes = MAX_BRIEF >> 20);
+    }
+    sandbox.require().await?;
+    let agent = match &new.agent {
+        Some(agent) => agents::named(tx.db(), agent).await?,
+        None => agents::usual(tx.db(), &project.id).await?,
+    };
+    let resource = resources::resolve(tx.db(), new.resource.as_deref()).await?;
+    let mut template = match &new.template {
+        Some(name) => templates::named(tx.db(), name).await?,
+        None => project.workflow(tx.db()).await?,
+    };
+    for stage in template
+        .stages
+        .iter_mut()
+        .filter(|stage| stage.gate == Gate::TestsPass && stage.command.is_none())
+    {
+        let missing =
+            || refusal!(Conflict, "no-test-command", stage = &stage.name, project = &project.id);
+        stage.command = Some(project.test_command.clone().ok_or_else(missing)?);
+    }
+
+    let title =
+        clip::line(from.title.as_deref().or(text.lines().next()).unwrap_or_default(), MAX_TITLE);
+    let id: JobId = sqlx::query_scalar(
+        "INSERT INTO jobs (handle, project, title, requester, agent, resource, plan_id, branch, cap, status,
+                           template, progress, facts, created_at, updated_at)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, '', ?8, ?9, ?10, ?11, ?12, ?13, ?13) RETURNING id",
+    )
+    .bind(secrets::handle())
+    .bind(&project.id)
+    .bind(&title)
+    .bind(actor.user.id)
+    .bind(&agent.id)
+    .bind(resource)
+    .bind(from.plan)
+    .bind(project.job_budget)
+    .bind(Status::Queued)
+    .bind(Json(&template))
+    .bind(Json(Progress::new(&template)))
+    .bind(Json(Facts::default()))
+    .bind(clock::now())
+    .fetch_one(tx.db())
+    .await?;
+    sqlx::query(
+        "UPDATE jobs SET branch = 'nodgate/' || id WHERE id = ?1;
+         INSERT INTO briefs VALUES (?1, ?2);
+         INSERT OR IGNORE INTO job_waits SELECT ?1, value FROM json_each(?3)",
+    )
+    .bind(id)
+    .bind(text)
+    .bind(Json(&from.after))
+    .execute(tx.db())
+    .await?;
+
+    let subject = Subject::Job(id);
+    let detail = json!({"title": title, "agent": agent.id, "template": template.name, "plan": from.plan, "brief_sha256": secrets::digest(text)});
+    audit::record(tx, actor.by(), "job.dispatch", subject, Some(&project.id), detail).await?;
+    if let Some(origin) = &from.origin {
+        notices::show(tx, origin, actor.user.id, subject).await?;
+    }
+    notices::touch(tx, subject, &project.id, News::Urgent).await?;
+    tx.wake(Topic::Jobs);
+    super::get(tx.db(), id).await
+}

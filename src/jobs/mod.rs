@@ -1,0 +1,199 @@
+//! Jobs: one task on its way through a workflow, on a branch of its own.
+
+mod dispatch;
+pub mod notes;
+pub mod runs;
+mod transition;
+mod view;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use sqlx::types::Json;
+
+pub use dispatch::{NewJob, Provenance, dispatch};
+pub use transition::{advance, cancel, note_activity, raise_cap};
+pub use view::JobView;
+
+use crate::clock::Moment;
+use crate::ids::{JobId, PlanId, UserId};
+use crate::money::Money;
+use crate::people::Actor;
+use crate::repo::DiffStat;
+use crate::store::Db;
+use crate::text::Text;
+use crate::workflow::{CommitId, Progress, Stage, Status, Template};
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Job {
+    pub id: JobId,
+    /// What its own buttons carry.
+    pub handle: String,
+    pub project: String,
+    pub title: String,
+    pub requester: UserId,
+    pub requester_name: String,
+    /// Runs the stages that have no role, or nobody in it.
+    pub agent: String,
+    /// In place of that agent's own resource.
+    pub resource: Option<String>,
+    pub branch: String,
+    pub cap: Money,
+    pub cost: Money,
+    /// Rises with each transition.
+    rev: i64,
+    /// As it was at dispatch, with each test gate's command filled in.
+    #[sqlx(json)]
+    pub template: Template,
+    #[sqlx(json)]
+    pub progress: Progress,
+    #[sqlx(json)]
+    pub facts: Facts,
+    #[sqlx(json)]
+    pub waits_for: Vec<JobId>,
+    pub created_at: Moment,
+    /// Rises with every change, even two in one millisecond.
+    pub updated_at: Moment,
+}
+
+/// What the card shows, beyond where the job is.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Facts {
+    pub diff: DiffStat,
+    /// The commit that last passed a test gate, and how many tests the runner counted.
+    pub tests: Option<(CommitId, Option<u32>)>,
+    /// The commit that last passed a review, and the start of what the reviewer said.
+    pub review: Option<(CommitId, String)>,
+    pub activity: Option<Text>,
+}
+
+impl Job {
+    pub fn status(&self) -> Status {
+        self.progress.status()
+    }
+
+    pub fn require_changes(&self) -> Result<()> {
+        if self.facts.diff.files == 0 {
+            refuse!(NotFound, "diff-empty", job = &self.id);
+        }
+        Ok(())
+    }
+
+    pub fn stage(&self) -> &Stage {
+        &self.template.stages[self.progress.stage]
+    }
+}
+
+macro_rules! jobs_where {
+    ($condition:literal) => {
+        sqlx::query_as::<_, Job>(concat!(
+            "SELECT jobs.*, (SELECT name FROM users WHERE id = requester) AS requester_name,
+                 coalesce((SELECT total FROM balances WHERE account = 'job:' || jobs.id), 0) AS cost,
+                 (SELECT json_group_array(on_job) FROM job_waits WHERE job_id = jobs.id) AS waits_for
+             FROM jobs WHERE ",
+            $condition
+        ))
+    };
+}
+
+/// For the service's own use: it checks nobody's rights.
+pub async fn get(db: &mut Db, id: JobId) -> Result<Job> {
+    Ok(jobs_where!("id = ?").bind(id).fetch_one(db).await?)
+}
+
+/// A job that `actor` may not see is refused just as one that does not exist.
+pub async fn named(db: &mut Db, actor: &Actor, id: JobId) -> Result<Job> {
+    let query = jobs_where!(
+        "id = ? AND EXISTS (SELECT 1 FROM access WHERE user_id = ? AND project = jobs.project)"
+    );
+    query
+        .bind(id)
+        .bind(actor.user.id)
+        .fetch_optional(db)
+        .await?
+        .ok_or_else(|| refusal!(NotFound, "job-unknown", job = &id))
+}
+
+pub async fn with_handle(db: &mut Db, actor: &Actor, handle: &str) -> Result<Option<Job>> {
+    let query = jobs_where!(
+        "handle = ? AND EXISTS (SELECT 1 FROM access WHERE user_id = ? AND project = jobs.project)"
+    );
+    Ok(query.bind(handle).bind(actor.user.id).fetch_optional(db).await?)
+}
+
+/// The newest first, from all the projects that `actor` may see.
+pub async fn list(
+    db: &mut Db,
+    actor: &Actor,
+    before: Option<JobId>,
+    limit: u32,
+) -> Result<Vec<Job>> {
+    let query = jobs_where!(
+        "id < ? AND +project IN (SELECT project FROM access WHERE user_id = ?) ORDER BY id DESC LIMIT ?"
+    );
+    Ok(query
+        .bind(before.unwrap_or(JobId(i64::MAX)))
+        .bind(actor.user.id)
+        .bind(limit)
+        .fetch_all(db)
+        .await?)
+}
+
+/// The newest first. The caller has checked that the project may be seen.
+pub async fn recent(
+    db: &mut Db,
+    project: &str,
+    before: Option<JobId>,
+    limit: u32,
+) -> Result<Vec<Job>> {
+    let query = jobs_where!("project = ? AND id < ? ORDER BY id DESC LIMIT ?");
+    Ok(query
+        .bind(project)
+        .bind(before.unwrap_or(JobId(i64::MAX)))
+        .bind(limit)
+        .fetch_all(db)
+        .await?)
+}
+
+/// The oldest first. It reads by status, so finished jobs cost it nothing.
+pub async fn unfinished(db: &mut Db, project: &str, limit: u32) -> Result<Vec<Job>> {
+    let query = jobs_where!(
+        "status IN ('queued', 'running', 'waiting', 'blocked') AND +project = ? ORDER BY +id LIMIT ?"
+    );
+    Ok(query.bind(project).bind(limit).fetch_all(db).await?)
+}
+
+pub async fn of_plan(db: &mut Db, plan: PlanId) -> Result<Vec<JobId>> {
+    Ok(sqlx::query_scalar("SELECT id FROM jobs WHERE plan_id = ? ORDER BY id")
+        .bind(plan)
+        .fetch_all(db)
+        .await?)
+}
+
+/// Every running job, and the first `most` queued ones that wait for no other.
+pub async fn runnable(db: &mut Db, most: u32) -> Result<(Vec<JobId>, Vec<JobId>)> {
+    let query = sqlx::query_as::<_, (Json<_>, Json<_>)>(
+        "SELECT (SELECT json_group_array(id) FROM jobs WHERE status = 'running'),
+                (SELECT json_group_array(id) FROM (
+                     SELECT id FROM jobs WHERE status = 'queued' AND id NOT IN (SELECT job_id FROM job_waits)
+                     ORDER BY id LIMIT ?))",
+    );
+    let (running, queued) = query.bind(most).fetch_one(db).await?;
+    Ok((running.0, queued.0))
+}
+
+/// Those of `ids` that have ended.
+pub async fn ended(db: &mut Db, ids: &[JobId]) -> Result<Vec<JobId>> {
+    let query = sqlx::query_scalar(
+        "SELECT id FROM jobs WHERE id IN (SELECT value FROM json_each(?)) AND +status IN ('done', 'cancelled')",
+    );
+    Ok(query.bind(Json(ids)).fetch_all(db).await?)
+}
+
+/// The task as it was given.
+pub async fn brief(db: &mut Db, id: JobId) -> Result<String> {
+    Ok(sqlx::query_scalar("SELECT text FROM briefs WHERE job_id = ?")
+        .bind(id)
+        .fetch_one(db)
+        .await?)
+}

@@ -1,0 +1,178 @@
+//! Applies an event to a job: its state, the audit entry, its questions and its cards commit together.
+
+use anyhow::Result;
+use serde_json::json;
+use sqlx::types::Json;
+
+use super::{Job, runs};
+use crate::decisions::{self, Choice, Kind, Question};
+use crate::ids::{JobId, Subject};
+use crate::money::Money;
+use crate::notices::{self, News};
+use crate::people::{Actor, Role};
+use crate::store::audit::{self, By};
+use crate::store::{Topic, Tx};
+use crate::text::Text;
+use crate::workflow::{self, Effect, Event, Remedy, Status, Step, Stop};
+use crate::{clock, projects};
+
+/// Refuses if the job has moved on since `job` was read. Its `branch` and `facts` are stored too.
+pub async fn advance(tx: &mut Tx, by: By<'_>, mut job: Job, event: Event) -> Result<Job> {
+    let (subject, stage, name) = (Subject::Job(job.id), job.stage().name.clone(), event.name());
+    let out_of_turn = |job: &Job| {
+        refusal!(Conflict, "job-out-of-turn", job = &job.id, status = job.status().text())
+    };
+    let was_running = matches!(job.status(), Status::Queued | Status::Running);
+    let (progress, effects) =
+        workflow::decide(&job.template, &job.progress, event).map_err(|_| out_of_turn(&job))?;
+    (job.progress, job.facts.activity) = (progress, None);
+
+    let update = sqlx::query(
+        "UPDATE jobs SET status = ?, progress = ?, facts = ?, branch = ?, rev = rev + 1, updated_at = max(?, updated_at + 1)
+         WHERE id = ? AND rev = ?",
+    );
+    let update = update
+        .bind(job.status())
+        .bind(Json(&job.progress))
+        .bind(Json(&job.facts))
+        .bind(&job.branch);
+    if update.bind(clock::now()).bind(job.id).bind(job.rev).execute(tx.db()).await?.rows_affected()
+        == 0
+    {
+        return Err(out_of_turn(&super::get(tx.db(), job.id).await?));
+    }
+    job.rev += 1;
+    audit::record(
+        tx,
+        by,
+        &format!("job.{name}"),
+        subject,
+        Some(&job.project),
+        record(&job, &stage),
+    )
+    .await?;
+    let news = if effects.is_empty() { News::Progress } else { News::Urgent };
+    notices::touch(tx, subject, &job.project, news).await?;
+    tx.wake(Topic::JobChanged);
+    if !was_running {
+        tx.wake(Topic::Jobs);
+    }
+    for effect in effects {
+        match effect {
+            Effect::Withdraw => decisions::withdraw(tx, by, subject).await?,
+            Effect::AskApproval => {
+                let text = approval_question(tx, &job).await?;
+                ask(tx, &job, Kind::Approval, &[Choice::Approve, Choice::Reject], text).await?;
+            }
+            Effect::AskAboutStop(Stop { reason, remedy, .. }) => {
+                let options: &[_] = match remedy {
+                    Remedy::Retry => &[Choice::Retry, Choice::Cancel],
+                    Remedy::RaiseBudget => &[Choice::Raise, Choice::Cancel],
+                };
+                ask(tx, &job, Kind::Stop, options, reason).await?;
+            }
+            Effect::Ended => end(tx, &job).await?,
+        }
+    }
+    Ok(job)
+}
+
+fn record(job: &Job, stage: &str) -> serde_json::Value {
+    let mut detail = json!({"stage": stage, "status": job.status(), "commit": job.progress.head});
+    match &job.progress.step {
+        Step::Blocked { stop, .. } => detail["reason"] = stop.reason.to_string().into(),
+        Step::Land(commit) | Step::Done { landed: Some(commit) } => detail["lands"] = json!(commit),
+        _ => {}
+    }
+    detail
+}
+
+async fn approval_question(tx: &mut Tx, job: &Job) -> Result<Text> {
+    let commit = job.progress.head.short();
+    Ok(match (job.stage().delivers, job.facts.diff.files) {
+        (true, 0) => text!("ask-close"),
+        (true, _) => text!(
+            "ask-merge",
+            commit = commit,
+            branch = projects::get(tx.db(), &job.project).await?.branch
+        ),
+        (false, _) => text!("ask-stage", commit = commit, stage = &job.stage().name),
+    })
+}
+
+async fn ask(tx: &mut Tx, job: &Job, kind: Kind, options: &[Choice], text: Text) -> Result<()> {
+    let subject = Subject::Job(job.id);
+    let question = Question {
+        kind,
+        project: &job.project,
+        subject,
+        bound_to: &job.progress.head.0,
+        options,
+        text,
+    };
+    let decision = decisions::ask(tx, question).await?;
+    notices::call_attention(tx, subject, decision).await
+}
+
+/// Frees the jobs that waited for this one. If it was cancelled, a person decides whether they still make sense.
+async fn end(tx: &mut Tx, job: &Job) -> Result<()> {
+    let release =
+        sqlx::query_scalar::<_, JobId>("DELETE FROM job_waits WHERE on_job = ? RETURNING job_id");
+    let waiting = release.bind(job.id).fetch_all(tx.db()).await?;
+    tx.wake(Topic::JobEnded);
+    if job.status() == Status::Cancelled {
+        runs::interrupt(tx, job.id).await?;
+    }
+    for id in waiting {
+        tx.wake(Topic::Jobs);
+        let dependent = super::get(tx.db(), id).await?;
+        if job.status() == Status::Cancelled && dependent.status() == Status::Queued {
+            let stop = Stop::new(text!("stop-dependency", job = &job.id), "");
+            Box::pin(advance(tx, By::SERVICE, dependent, Event::Halted { stop })).await?;
+        }
+    }
+    Ok(())
+}
+
+pub async fn cancel(tx: &mut Tx, actor: &Actor, id: JobId) -> Result<Job> {
+    let job = super::named(tx.db(), actor, id).await?;
+    actor.require(Role::Operator)?;
+    advance(tx, actor.by(), job, Event::Cancelled).await
+}
+
+/// Adds the project's job budget to the cap once more.
+pub async fn raise_cap(tx: &mut Tx, actor: &Actor, job: &Job) -> Result<()> {
+    actor.require(Role::Admin)?;
+    let cap: Money = job.cap + projects::get(tx.db(), &job.project).await?.job_budget;
+    sqlx::query("UPDATE jobs SET cap = ? WHERE id = ?")
+        .bind(cap)
+        .bind(job.id)
+        .execute(tx.db())
+        .await?;
+    tx.wake(Topic::Catalog);
+    audit::record(
+        tx,
+        actor.by(),
+        "job.raise",
+        Subject::Job(job.id),
+        Some(&job.project),
+        json!({"from": job.cap, "to": cap}),
+    )
+    .await
+}
+
+/// Says on the card what the job is doing now. It is no transition, and is not audited.
+pub async fn note_activity(tx: &mut Tx, job: &Job, activity: &Text) -> Result<()> {
+    let update = sqlx::query(
+        "UPDATE jobs SET facts = json_set(facts, '$.activity', json(?)), updated_at = max(?, updated_at + 1) WHERE id = ? AND rev = ?",
+    );
+    update
+        .bind(Json(activity))
+        .bind(clock::now())
+        .bind(job.id)
+        .bind(job.rev)
+        .execute(tx.db())
+        .await?;
+    tx.wake(Topic::JobChanged);
+    notices::touch(tx, Subject::Job(job.id), &job.project, News::Progress).await
+}

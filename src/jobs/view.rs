@@ -1,0 +1,162 @@
+//! A job as people and scripts see it.
+
+use serde::Serialize;
+
+use super::Job;
+use crate::clock::Moment;
+use crate::ids::JobId;
+use crate::money::Money;
+use crate::repo::DiffStat;
+use crate::text::Text;
+use crate::workflow::{FailureKind, Remedy, Status, Step};
+
+#[derive(Debug, Serialize, utoipa::ToSchema)]
+pub struct JobView {
+    pub id: JobId,
+    pub status: Status,
+    pub stage: String,
+    pub reworks: u32,
+    pub branch: String,
+    pub cost_usd: Money,
+    /// Why it is blocked.
+    pub reason: Option<String>,
+    /// It is blocked at its own budget, which an admin can raise.
+    pub over_budget: bool,
+    /// The output that stopped it, or that is being fixed.
+    pub output: Option<String>,
+    pub project: String,
+    pub title: String,
+    pub requester: String,
+    pub agent: String,
+    pub template: String,
+    pub budget_usd: Money,
+    /// What it is doing or waiting for, in words.
+    pub doing: String,
+    /// The failure that it is being reworked for.
+    pub fixing: Option<String>,
+    pub commit: Option<String>,
+    pub diff: DiffStat,
+    /// The test result and the review of that commit, in words.
+    pub checks: Vec<String>,
+    /// Its commit on the base branch.
+    pub merged: Option<String>,
+    pub created_at: Moment,
+    /// Changes whenever the job does. Pass it as `seen` to wait for the next change.
+    pub version: i64,
+}
+
+impl From<Job> for JobView {
+    fn from(job: Job) -> Self {
+        let words = |text: Text| text.to_string();
+        Self {
+            id: job.id,
+            status: job.status(),
+            stage: job.stage().name.clone(),
+            reworks: job.progress.reworks,
+            cost_usd: job.cost,
+            reason: job.progress.stop().map(|stop| stop.reason.to_string()),
+            over_budget: job.progress.stop().is_some_and(|stop| stop.remedy == Remedy::RaiseBudget),
+            output: job.output().map(String::from),
+            budget_usd: job.cap,
+            doing: words(job.doing()),
+            fixing: job.fixing().map(words),
+            commit: Some(job.progress.head.to_string()).filter(|head| !head.is_empty()),
+            diff: job.facts.diff,
+            checks: job.checks().into_iter().map(words).collect(),
+            merged: if let Step::Done { landed: Some(commit) } = &job.progress.step {
+                Some(commit.to_string())
+            } else {
+                None
+            },
+            created_at: job.created_at,
+            version: job.updated_at.0,
+            branch: job.branch,
+            project: job.project,
+            title: job.title,
+            requester: job.requester_name,
+            agent: job.agent,
+            template: job.template.name,
+        }
+    }
+}
+
+impl Job {
+    pub fn doing(&self) -> Text {
+        if let Some(activity) = &self.facts.activity {
+            return activity.clone();
+        }
+        let has_changes = self.facts.diff.files > 0;
+        match &self.progress.step {
+            Step::Start if self.waits_for.is_empty() => text!("doing-queued"),
+            Step::Start => text!(
+                "doing-after",
+                jobs =
+                    self.waits_for.iter().map(|id| format!("#{id}")).collect::<Vec<_>>().join(", ")
+            ),
+            Step::Work | Step::Save(_) => text!("doing-stage", stage = &self.stage().name),
+            Step::Check(gate) if self.template.stages[*gate].command.is_some() => {
+                text!("doing-tests")
+            }
+            Step::Check(gate) => text!("doing-stage", stage = &self.template.stages[*gate].name),
+            Step::Ask(_) => text!("doing-asking"),
+            Step::Deliver | Step::Land(_) => text!("doing-merge"),
+            Step::Blocked { stop, .. } => stop.reason.clone(),
+            Step::Done { landed: Some(commit) } => text!("done-merged", commit = commit.short()),
+            Step::Done { landed: None } if has_changes && !self.stage().delivers => {
+                text!("done-on-branch", branch = &self.branch)
+            }
+            Step::Done { landed: None } => text!("done-unchanged"),
+            Step::Cancelled if has_changes => text!("cancelled-on-branch", branch = &self.branch),
+            Step::Cancelled => text!("cancelled"),
+        }
+    }
+
+    /// A rework reads as progress: what failed, and which attempt this is.
+    pub fn fixing(&self) -> Option<Text> {
+        let (gate, failure) =
+            self.progress.fixing.as_ref().filter(|_| self.status() == Status::Running)?;
+        let (what, cycle, most) = (
+            failure.kind.text(),
+            self.progress.cycles[*gate],
+            self.template.stages[*gate].max_cycles,
+        );
+        Some(match failure.kind {
+            FailureKind::Rejected { .. } => text!("fixing", what = what),
+            _ if cycle == 0 => text!("fixing", what = what),
+            _ => text!("fixing-cycle", what = what, cycle = cycle, most = most),
+        })
+    }
+
+    /// The output that stopped it, or that is being fixed.
+    pub fn output(&self) -> Option<&str> {
+        let fixing = self.progress.fixing.as_ref().filter(|_| self.status() == Status::Running);
+        let output = self
+            .progress
+            .stop()
+            .map(|stop| &stop.output)
+            .or(fixing.map(|(_, failure)| &failure.output));
+        output.map(String::as_str).filter(|output| !output.trim().is_empty())
+    }
+
+    /// What is known of the current commit. A result for an earlier one is left out, or says so.
+    pub fn checks(&self) -> Vec<Text> {
+        let head = &self.progress.head;
+        let has_test_gate = self.template.stages.iter().any(|stage| stage.command.is_some());
+        let tests = match self.facts.tests.as_ref().filter(|(commit, _)| commit == head) {
+            Some((_, Some(count))) => Some(text!("tests-counted", count = *count)),
+            Some((_, None)) => Some(text!("tests-passed")),
+            None => {
+                (!has_test_gate && self.status() == Status::Waiting).then(|| text!("tests-none"))
+            }
+        };
+        let review = self.facts.review.as_ref().and_then(|(commit, words)| match words.as_str() {
+            _ if self.progress.fixing.is_some() && commit != head => None,
+            _ if commit != head && self.status() == Status::Waiting => {
+                Some(text!("review-earlier", commit = commit.short()))
+            }
+            "" => Some(text!("review-passed")),
+            words => Some(text!("review-said", words = words)),
+        });
+        tests.into_iter().chain(review).collect()
+    }
+}

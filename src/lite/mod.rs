@@ -1,0 +1,183 @@
+//! The built-in agent: one loop over a model and a set of tools.
+//!
+//! A job runs it in the sandbox with tools that write. The planner runs it in the service
+//! with tools that read git objects.
+
+pub mod browse;
+mod transcript;
+mod wire;
+pub mod workspace;
+
+use std::time::Duration;
+
+use anyhow::Result;
+use axum::body::Body;
+use axum::http::{Response, StatusCode, header};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::catalog::resources::Flavor;
+use crate::clip;
+pub use transcript::Turn;
+use transcript::{ToolResult, Transcript};
+use wire::Reply;
+
+/// Where a job's checkout is, as its agent sees it.
+pub const WORKSPACE: &str = "/workspace";
+
+const MAX_TOOL_OUTPUT: usize = 24 * 1024;
+const MAX_REPLY: usize = 16 << 20;
+/// Unusable replies in a row before the model is given up on.
+const MOST_MISSTEPS: u32 = 3;
+const MOST_ATTEMPTS: u32 = 4;
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+
+/// The way to the gateway.
+pub trait Model {
+    fn post(&self, body: Vec<u8>) -> impl Future<Output = Result<Response<Body>>> + Send;
+}
+
+pub trait Tools {
+    /// Each is described in `prompts/tools.yaml`.
+    fn names(&self) -> Vec<&'static str>;
+
+    /// An error goes back to the model as the tool's result.
+    fn call(
+        &mut self,
+        name: &str,
+        arguments: Value,
+    ) -> impl Future<Output = Result<Outcome>> + Send;
+}
+
+pub enum Outcome {
+    Output(String),
+    /// The loop ends here, with the words that came with the call.
+    Finished,
+}
+
+/// A call that does not fit its tool, as opposed to one that ran and failed.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Malformed(pub String);
+
+pub fn arguments<T: DeserializeOwned>(arguments: Value) -> Result<T> {
+    serde_json::from_value(arguments).map_err(|error| Malformed(error.to_string()).into())
+}
+
+pub struct Lite<'a> {
+    pub flavor: Flavor,
+    pub model: &'a str,
+    pub system: String,
+    pub most_steps: usize,
+}
+
+impl Lite<'_> {
+    /// Continues `turns` until the model answers without calling a tool.
+    pub async fn run(
+        &self,
+        turns: Vec<Turn>,
+        model: &impl Model,
+        tools: &mut impl Tools,
+    ) -> Result<String> {
+        let (mut transcript, names, mut missteps) = (Transcript::new(turns), tools.names(), 0);
+        for steps_left in (0..self.most_steps).rev() {
+            let reply = self.ask(&mut transcript, &names, model).await?;
+            let mut follow_up = Vec::new();
+            let mut is_misstep = true;
+            if reply.was_cut && (!reply.calls.is_empty() || reply.text.is_empty()) {
+                follow_up.push(Turn::User(prompt!("cut_off")));
+            } else if reply.calls.is_empty()
+                && ["<tool_call>", "<function=", "[TOOL_CALLS]"]
+                    .iter()
+                    .any(|mark| reply.text.contains(mark))
+            {
+                follow_up
+                    .extend([Turn::Assistant(reply.text), Turn::User(prompt!("call_as_text"))]);
+            } else if reply.calls.is_empty() {
+                return Ok(reply.text);
+            } else {
+                let mut results = Vec::new();
+                for call in reply.calls {
+                    let outcome = match call.arguments {
+                        _ if !names.contains(&call.name.as_str()) => {
+                            Err(prompt!("unknown_tool", name = call.name, known = names))
+                        }
+                        Err(cause) => Err(prompt!("bad_arguments", cause = cause)),
+                        Ok(arguments) => match tools.call(&call.name, arguments).await {
+                            Ok(Outcome::Finished) => return Ok(reply.text),
+                            Ok(Outcome::Output(output)) => Ok(output),
+                            Err(error) if error.is::<Malformed>() => {
+                                Err(prompt!("bad_arguments", cause = error.to_string()))
+                            }
+                            Err(error) => Ok(prompt!("failed", cause = error.to_string())),
+                        },
+                    };
+                    is_misstep &= outcome.is_err();
+                    let (Ok(text) | Err(text)) = &outcome;
+                    results.push(ToolResult {
+                        id: call.id,
+                        text: clip::middle(text, MAX_TOOL_OUTPUT),
+                        is_error: outcome.is_err(),
+                    });
+                }
+                follow_up.push(Turn::Calls { echo: reply.echo, results });
+            }
+            missteps = if is_misstep { missteps + 1 } else { 0 };
+            if missteps == MOST_MISSTEPS {
+                refuse!(Unavailable, "lite-missteps", model = self.model, count = MOST_MISSTEPS);
+            }
+            follow_up.extend((steps_left == 2).then(|| Turn::User(prompt!("last_steps"))));
+            transcript.extend(follow_up);
+        }
+        refuse!(Unavailable, "lite-out-of-steps", count = self.most_steps)
+    }
+
+    async fn ask(
+        &self,
+        transcript: &mut Transcript,
+        tools: &[&str],
+        model: &impl Model,
+    ) -> Result<Reply> {
+        let mut attempts = 0;
+        loop {
+            let (head, body) =
+                model.post(wire::request(self, transcript.turns(), tools)).await?.into_parts();
+            let body = axum::body::to_bytes(body, MAX_REPLY).await?;
+            if head.status.is_success() {
+                return wire::reply(self.flavor, &body).ok_or_else(|| {
+                    refusal!(
+                        Unavailable,
+                        "lite-unreadable",
+                        said = clip::line(&String::from_utf8_lossy(&body), 200)
+                    )
+                });
+            }
+            let said = wire::error_message(&body);
+            if wire::is_context_overflow(&said) && transcript.shrink() {
+                continue;
+            }
+            attempts += 1;
+            let asked = head
+                .headers
+                .get(header::RETRY_AFTER)
+                .and_then(|wait| wait.to_str().ok()?.parse().ok());
+            let pause = Duration::from_secs(asked.unwrap_or(1 << (attempts - 1)));
+            let may_pass =
+                head.status.is_server_error() || head.status == StatusCode::TOO_MANY_REQUESTS;
+            if head.status == StatusCode::UNAUTHORIZED {
+                refuse!(Unavailable, "lite-key-refused", said = said);
+            } else if !may_pass || attempts == MOST_ATTEMPTS || pause > LONGEST_PAUSE {
+                refuse!(
+                    Unavailable,
+                    "lite-refused",
+                    status = u32::from(head.status.as_u16()),
+                    said = said
+                );
+            }
+            tokio::time::sleep(pause).await;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

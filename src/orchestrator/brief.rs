@@ -1,0 +1,66 @@
+//! Writes the brief for a stage's agent.
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::driver::Driver;
+use crate::clip;
+use crate::jobs::{self, notes, runs};
+use crate::workflow::{FailureKind, Gate};
+
+const MAX_DIFF: usize = 160 * 1024;
+const MAX_INPUT: usize = 32 * 1024;
+
+impl Driver<'_> {
+    pub async fn brief(&self) -> Result<String> {
+        let (job, stage, (base, head)) = (&self.job, self.job.stage(), self.range());
+        let (review, has_work) = (stage.gate == Gate::AgentReview, base != head);
+        let mut diff = String::new();
+        if review && has_work {
+            let patch = self.source.run(move |source| source.patch(&base, &head, false)).await?;
+            diff = clip::middle(&String::from_utf8_lossy(&patch), MAX_DIFF);
+        }
+
+        let mut db = self.app.store.read().await?;
+        let mut inputs = Vec::new();
+        for name in stage.inputs.iter().map(|index| &job.template.stages[*index].name) {
+            let answer = runs::answer(&mut db, job.id, name).await?;
+            inputs.push(json!({"stage": name, "answer": clip::middle(&answer, MAX_INPUT)}));
+        }
+        let failure =
+            job.progress.fixing.as_ref().map(|(_, failure)| failure).filter(|_| stage.writes());
+        let (kind, rejected_by) = match failure.map(|failure| &failure.kind) {
+            None => ("", ""),
+            Some(FailureKind::Tests) => ("tests", ""),
+            Some(FailureKind::Setup) => ("setup", ""),
+            Some(FailureKind::Review) => ("review", ""),
+            Some(FailureKind::Conflict) => ("conflict", ""),
+            Some(FailureKind::Rejected { by }) => ("rejected", by.as_str()),
+        };
+        let feedback = failure.map(|failure| failure.output.as_str());
+        let mut notes = notes::of(&mut db, job.id).await?;
+        notes.retain(|note| review || Some(note.text.as_str()) != feedback);
+        let task = jobs::brief(&mut db, job.id).await?;
+        Ok(prompt!(
+            "brief",
+            job = job.id,
+            project = job.project,
+            title = job.title,
+            description = self.project.description,
+            task = task,
+            notes = notes,
+            inputs = inputs,
+            stage = stage.name,
+            desc = stage.desc,
+            read_only = stage.read_only,
+            review = review,
+            diff = diff.trim_end(),
+            base = job.progress.base,
+            has_work = has_work,
+            test_command = stage.command,
+            failure = kind,
+            rejected_by = rejected_by,
+            feedback = feedback.map(str::trim_end),
+        ))
+    }
+}

@@ -1,0 +1,183 @@
+//! Takes one job from step to step.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use tokio::sync::{OwnedMutexGuard, OwnedSemaphorePermit, watch};
+
+use super::Orchestrator;
+use super::cleanup::Scratch;
+use crate::app::App;
+use crate::ids::JobId;
+use crate::jobs::{self, Job, runs};
+use crate::projects::{self, Project};
+use crate::refusal::{self, Refusal, RefusalKind};
+use crate::repo::{Change, Source};
+use crate::runner::{Finished, Places, Run};
+use crate::store::audit::By;
+use crate::text::Text;
+use crate::workflow::{CommitId, Event, Step, Stop};
+
+/// How often at most the card's line about what the agent is doing changes.
+const ACTIVITY_INTERVAL: Duration = Duration::from_millis(500);
+
+pub struct Driver<'a> {
+    orchestrator: &'a Orchestrator,
+    pub app: &'a App,
+    pub job: Job,
+    pub project: Project,
+    pub source: Source,
+    /// Stored together with the event that it led to.
+    pub ended_run: Option<runs::Ended>,
+    slot: Option<OwnedSemaphorePermit>,
+    merge_turn: Option<OwnedMutexGuard<()>>,
+}
+
+impl<'a> Driver<'a> {
+    pub async fn new(orchestrator: &'a Orchestrator, id: JobId) -> Result<Self> {
+        let app = &*orchestrator.app;
+        let mut db = app.store.read().await?;
+        let job = jobs::get(&mut db, id).await?;
+        let project = projects::get(&mut db, &job.project).await?;
+        let source = project.source(&app.config.data);
+        Ok(Self {
+            orchestrator,
+            app,
+            job,
+            project,
+            source,
+            ended_run: None,
+            slot: None,
+            merge_turn: None,
+        })
+    }
+
+    pub async fn run(mut self) -> Result<()> {
+        loop {
+            let outcome = match self.job.progress.step.clone() {
+                Step::Start => self.start().await,
+                Step::Work => {
+                    self.merge_turn = None;
+                    self.work().await
+                }
+                Step::Save(_) => self.save().await,
+                Step::Check(gate) => self.check(gate).await,
+                Step::Deliver => self.deliver().await,
+                Step::Land(commit) => self.land(commit).await,
+                Step::Ask(_) | Step::Blocked { .. } | Step::Done { .. } | Step::Cancelled => {
+                    return Ok(());
+                }
+            };
+            let event = outcome.unwrap_or_else(|error| Event::Halted { stop: stop_for(&error) });
+            let mut tx = self.app.store.write().await?;
+            match &self.ended_run.take() {
+                Some(run) => runs::end(&mut tx, run).await?,
+                None if matches!(event, Event::Halted { .. }) => {
+                    runs::interrupt(&mut tx, self.job.id).await?
+                }
+                None => {}
+            }
+            self.job = match jobs::advance(&mut tx, By::SERVICE, self.job, event).await {
+                // Someone cancelled it meanwhile.
+                Err(error) if refusal::kind_of(&error) == Some(RefusalKind::Conflict) => {
+                    return Ok(());
+                }
+                advanced => advanced?,
+            };
+            tx.commit().await?;
+        }
+    }
+
+    async fn start(&mut self) -> Result<Event> {
+        let wanted = self.job.branch.clone();
+        let start = move |source: &Source| {
+            let base = source.refresh()?;
+            Ok((source.open_branch(&wanted, &base)?, base))
+        };
+        let base;
+        (self.job.branch, base) = self.source.run(start).await?;
+        Ok(Event::Started { base })
+    }
+
+    async fn save(&mut self) -> Result<Event> {
+        let (branch, (base, head)) = (self.job.branch.clone(), self.range());
+        let save = move |source: &Source| {
+            source.save(&branch, &head)?;
+            source.stat(&base, &head)
+        };
+        self.job.facts.diff = self.source.run(save).await?;
+        Ok(Event::Saved)
+    }
+
+    /// The job's base and head.
+    pub fn range(&self) -> (CommitId, CommitId) {
+        (self.job.progress.base.clone(), self.job.progress.head.clone())
+    }
+
+    /// Waits for a sandbox slot, and keeps it until the job stops or merges.
+    pub async fn take_slot(&mut self) -> Result<()> {
+        let slots = self.orchestrator.slots.clone();
+        self.slot = self.slot.take().or_else(|| slots.clone().try_acquire_owned().ok());
+        if self.slot.is_none() {
+            self.say(text!("doing-queued")).await?;
+            self.slot = Some(slots.acquire_owned().await?);
+            self.say(self.job.doing()).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn take_merge_turn(&mut self) {
+        if self.merge_turn.is_none() {
+            // The job whose turn it is may need this slot for its tests.
+            self.slot = None;
+            let queue = self
+                .orchestrator
+                .merge_queues
+                .lock()
+                .entry(self.project.id.clone())
+                .or_default()
+                .clone();
+            self.merge_turn = Some(queue.lock_owned().await);
+        }
+    }
+
+    /// A run that keeps its changes has the job's workspace. Any other gets a fresh checkout,
+    /// which no ignored file or earlier run can sway.
+    pub async fn in_sandbox(
+        &self,
+        run: &Run,
+        who: &str,
+        stop: impl Future<Output = ()>,
+    ) -> Result<(Finished, Vec<Change>)> {
+        let data = &self.app.config.data;
+        let scratch = (!run.keeps_changes).then(|| Scratch::new(data));
+        let workspace = scratch
+            .as_ref()
+            .map_or_else(|| data.workspaces().join(self.job.id.to_string()), Scratch::path);
+        let (activity, mut doing) = watch::channel(String::new());
+        let follow = async {
+            loop {
+                doing.changed().await?;
+                let what = doing.borrow_and_update().clone();
+                self.say(text!("doing-activity", agent = who, what = what)).await?;
+                tokio::time::sleep(ACTIVITY_INTERVAL).await;
+            }
+        };
+        let places = Places { workspace: &workspace, mirror: &self.source.mirror };
+        tokio::select! {
+            result = self.app.sandbox.run(run, places, &activity, stop) => result,
+            failed = follow => failed,
+        }
+    }
+
+    async fn say(&self, activity: Text) -> Result<()> {
+        let mut tx = self.app.store.write_quickly().await?;
+        jobs::note_activity(&mut tx, &self.job, &activity).await?;
+        tx.commit().await
+    }
+}
+
+fn stop_for(error: &anyhow::Error) -> Stop {
+    let output = if error.is::<Refusal>() { String::new() } else { format!("{error:#}") };
+    Stop::new(refusal::explain(error), output)
+}

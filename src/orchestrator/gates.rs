@@ -1,0 +1,92 @@
+//! The gates that need no person: tests, and a reviewer's verdict.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::agent::MAX_FEEDBACK;
+use super::driver::Driver;
+use crate::clip;
+use crate::jobs::runs;
+use crate::refusal::RefusalKind;
+use crate::runner::{Ending, Run, Task};
+use crate::workflow::{self, Event, Failure, FailureKind, Stage, Verdict};
+
+/// What a shell reports for a program that it cannot run, or cannot find.
+const CANNOT_RUN: [i32; 2] = [126, 127];
+
+impl Driver<'_> {
+    pub async fn check(&mut self, gate: usize) -> Result<Event> {
+        let stage = self.job.template.stages[gate].clone();
+        match &stage.command {
+            Some(command) => self.test(&stage, command).await,
+            None => self.read_verdict(&stage).await,
+        }
+    }
+
+    async fn test(&mut self, stage: &Stage, command: &str) -> Result<Event> {
+        self.take_slot().await?;
+        let mut tx = self.app.store.write_quickly().await?;
+        let id = runs::start(&mut tx, &self.job, &stage.name, None, command).await?;
+        tx.commit().await?;
+
+        let run = Run {
+            commit: self.job.progress.head.clone(),
+            branch: self.job.branch.clone(),
+            task: Task::Tests { command: command.to_owned() },
+            model: None,
+            keeps_changes: false,
+        };
+        let deadline = tokio::time::sleep(Duration::from_secs(stage.timeout_s.into()));
+        let (finished, _) = self.in_sandbox(&run, "", deadline).await?;
+        let (kind, last_line) = match finished.ending {
+            Ending::Exited(0) => (None, String::new()),
+            Ending::Exited(status)
+                if CANNOT_RUN.contains(&status) || lacks_program(&finished.output) =>
+            {
+                (Some(FailureKind::Setup), prompt!("exit_status", status = status))
+            }
+            Ending::Exited(status) => {
+                (Some(FailureKind::Tests), prompt!("exit_status", status = status))
+            }
+            Ending::Stopped => {
+                (Some(FailureKind::Tests), prompt!("timed_out", seconds = stage.timeout_s))
+            }
+            Ending::Failed(cause) => return Err(RefusalKind::Unavailable.with(cause)),
+        };
+        self.job.facts.tests =
+            kind.is_none().then(|| (run.commit, workflow::tests_counted(&finished.output)));
+        let output =
+            format!("{}\n{last_line}", clip::middle(finished.output.trim_end(), MAX_FEEDBACK))
+                .trim_start()
+                .to_owned();
+        self.ended_run = Some(runs::Ended {
+            id,
+            succeeded: kind.is_none(),
+            output: finished.output,
+            log: finished.log,
+        });
+        Ok(kind.map_or(Event::Passed, |kind| Event::Failed { failure: Failure { kind, output } }))
+    }
+
+    async fn read_verdict(&mut self, stage: &Stage) -> Result<Event> {
+        let answer =
+            runs::answer(&mut *self.app.store.read().await?, self.job.id, &stage.name).await?;
+        let Verdict { passed, remarks } =
+            Verdict::of(&answer).unwrap_or(Verdict { passed: false, remarks: &answer });
+        let first_paragraph =
+            remarks.split("\n\n").find(|part| !part.starts_with('#')).unwrap_or_default();
+        self.job.facts.review =
+            passed.then(|| (self.job.progress.head.clone(), clip::line(first_paragraph, 240)));
+        let failure =
+            Failure { kind: FailureKind::Review, output: clip::middle(remarks, MAX_FEEDBACK) };
+        Ok(if passed { Event::Passed } else { Event::Failed { failure } })
+    }
+}
+
+/// Launchers that report a missing test program with a status of their own.
+fn lacks_program(output: &str) -> bool {
+    let last = output.trim_end().lines().last().unwrap_or_default();
+    last.ends_with(": No module named pytest")
+        || last.starts_with("make") && last.ends_with("Error 127")
+}

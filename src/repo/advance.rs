@@ -1,0 +1,123 @@
+//! Moves branches in the user's repository.
+//!
+//! Where the branch is checked out, the files follow first and the ref moves last, by
+//! compare-and-swap. Every step can be repeated after a crash.
+
+use anyhow::Result;
+use git2::{ErrorCode, ObjectType, Odb, Oid, Repository};
+
+use super::{Source, branch_ref, checkout, locks, oid, tip};
+use crate::workflow::CommitId;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Landing {
+    Landed,
+    /// The base branch is no longer where the commit was made for.
+    Overtaken,
+}
+
+impl Source {
+    /// Starts a job's branch at `base`, and returns its name. A branch that holds other work keeps it.
+    pub fn open_branch(&self, wanted: &str, base: &CommitId) -> Result<String> {
+        let (repo, base) = (self.open_repo()?, oid(base)?);
+        let names =
+            std::iter::once(wanted.to_owned()).chain((2..).map(|n| format!("{wanted}-{n}")));
+        for name in names {
+            let is_ours = match repo.refname_to_id(&branch_ref(&name)) {
+                Ok(at) => at == base,
+                Err(_) => set_branch(&repo, &name, None, base)?,
+            };
+            if is_ours {
+                return Ok(name);
+            }
+        }
+        unreachable!("the names never end")
+    }
+
+    /// Moves a job's branch forward to `head`.
+    pub fn save(&self, branch: &str, head: &CommitId) -> Result<()> {
+        let (repo, head) = (self.open_repo()?, oid(head)?);
+        copy(&self.open_mirror()?, &repo.odb()?, head)?;
+        let is_saved = match repo.refname_to_id(&branch_ref(branch)) {
+            Ok(at) => {
+                at == head
+                    || repo.graph_descendant_of(head, at)? && advance(&repo, branch, at, head)?
+            }
+            Err(_) => set_branch(&repo, branch, None, head)?,
+        };
+        if !is_saved {
+            refuse!(Conflict, "branch-diverged", branch = branch);
+        }
+        Ok(())
+    }
+
+    /// Moves the base branch from `from` to `to`, or finds that it already has.
+    pub fn land(&self, from: &CommitId, to: &CommitId) -> Result<Landing> {
+        let (repo, from, to) = (self.open_repo()?, oid(from)?, oid(to)?);
+        copy(&self.open_mirror()?, &repo.odb()?, to)?;
+        let at = tip(&repo, &self.branch)?;
+        if at == from && advance(&repo, &self.branch, from, to)? {
+            self.note_landed(to)?;
+            return Ok(Landing::Landed);
+        }
+        let landed_before = at == to || repo.graph_descendant_of(at, to)?;
+        Ok(if landed_before { Landing::Landed } else { Landing::Overtaken })
+    }
+}
+
+/// Creates the branch, or moves it if it is still at `from`. `false` if it is not.
+fn set_branch(repo: &Repository, branch: &str, from: Option<Oid>, to: Oid) -> Result<bool> {
+    let name = branch_ref(branch);
+    let set = || match repo.reference_matching(
+        &name,
+        to,
+        true,
+        from.unwrap_or(Oid::ZERO_SHA1),
+        "nodgate",
+    ) {
+        Err(error) if error.code() == ErrorCode::Modified => Ok(false),
+        set => set.map(|_| true),
+    };
+    locks::taking(repo, &repo.commondir().join(format!("{name}.lock")), set)
+        .map_err(locks::unwritable)
+}
+
+/// Copies what `target` lacks, children first, so that having an object means having all below it.
+fn copy(mirror: &Repository, target: &Odb<'_>, commit: Oid) -> Result<()> {
+    let source = mirror.odb()?;
+    let mut stack = vec![(commit, false)];
+    while let Some((id, children_done)) = stack.pop() {
+        if !children_done && target.exists(id) {
+            continue;
+        }
+        let object = source.read(id)?;
+        let children: Vec<_> = match object.kind() {
+            ObjectType::Commit if !children_done => {
+                let commit = mirror.find_commit(id)?;
+                commit.parent_ids().chain([commit.tree_id()]).collect()
+            }
+            ObjectType::Tree if !children_done => {
+                let tree = mirror.find_tree(id)?;
+                tree.iter()
+                    .filter(|entry| entry.kind() != Some(ObjectType::Commit))
+                    .map(|entry| entry.id())
+                    .collect()
+            }
+            kind => {
+                target.write(kind, object.data()).map_err(locks::unwritable)?;
+                continue;
+            }
+        };
+        stack.push((id, true));
+        stack.extend(children.into_iter().map(|child| (child, false)));
+    }
+    Ok(())
+}
+
+/// `false` if the branch turned out not to be at `from`.
+fn advance(repo: &Repository, branch: &str, from: Oid, to: Oid) -> Result<bool> {
+    for checkout in checkout::checkouts(repo, branch)? {
+        checkout::follow(&checkout, from, to)?;
+    }
+    set_branch(repo, branch, Some(from), to)
+}

@@ -1,0 +1,95 @@
+//! Git, on the service's side: a project's repository and the mirror of its base branch.
+//!
+//! Nothing here opens a tree that a job has touched. Every function blocks.
+
+mod advance;
+mod checkout;
+mod combine;
+mod commit;
+mod diff;
+mod locks;
+mod mirror;
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use git2::{ErrorCode, Oid, Repository, RepositoryOpenFlags, Signature};
+
+pub use advance::Landing;
+pub use commit::Change;
+pub use diff::DiffStat;
+pub use mirror::Snapshot;
+
+use crate::workflow::CommitId;
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// The user's own repository.
+    pub repo: PathBuf,
+    pub branch: String,
+    /// Holds the base branch and jobs' commits, so that stashes and private branches stay out of sight.
+    pub mirror: PathBuf,
+}
+
+impl Source {
+    /// Runs `work` off the async threads.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let source = self.clone();
+        crate::workers::blocking(move || work(&source)).await
+    }
+
+    fn open_mirror(&self) -> Result<Repository> {
+        Ok(Repository::open_bare(&self.mirror)?)
+    }
+
+    /// It does not look upwards: the folder above a deleted repository may be another one.
+    fn open_repo(&self) -> Result<Repository> {
+        open_with(&self.repo, RepositoryOpenFlags::NO_SEARCH)
+    }
+}
+
+/// Opens the repository that `path` is in.
+pub fn open(path: &Path) -> Result<Repository> {
+    open_with(path, RepositoryOpenFlags::empty())
+}
+
+fn open_with(path: &Path, flags: RepositoryOpenFlags) -> Result<Repository> {
+    Repository::open_ext(path, flags, [""; 0]).map_err(|error| match error.code() {
+        ErrorCode::NotFound => refusal!(Invalid, "repo-missing", path = &path.display()),
+        _ => refusal!(Invalid, "repo-unreadable", path = &path.display(), cause = error.message()),
+    })
+}
+
+pub fn tip(repository: &Repository, branch: &str) -> Result<Oid> {
+    if let Ok(tip) = repository.refname_to_id(&branch_ref(branch)) {
+        return Ok(tip);
+    }
+    let path = repository.workdir().unwrap_or(repository.path()).display();
+    if repository.references_glob("refs/heads/*")?.next().is_none() {
+        refuse!(Invalid, "repo-empty", path = &path);
+    }
+    refuse!(Invalid, "branch-missing", branch = branch, path = &path)
+}
+
+fn branch_ref(branch: &str) -> String {
+    format!("refs/heads/{branch}")
+}
+
+fn oid(commit: &CommitId) -> Result<Oid> {
+    Ok(commit.0.parse()?)
+}
+
+fn commit_id(oid: Oid) -> CommitId {
+    CommitId(oid.to_string())
+}
+
+fn signature(name: &str) -> Result<Signature<'static>> {
+    Ok(Signature::now(name, "nodgate@localhost")?)
+}

@@ -1,0 +1,163 @@
+//! Starts and stops the whole service.
+
+use std::io::ErrorKind;
+use std::net::SocketAddr;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use axum::serve::ListenerExt;
+use channels::Channel;
+use channels::telegram::Telegram;
+use secrecy::ExposeSecret;
+use tokio::net::{TcpListener, UnixListener};
+use tokio::task::JoinSet;
+
+use crate::app::App;
+use crate::budget::Bank;
+use crate::config::{Config, TelegramConfig};
+use crate::data_dir::Lock;
+use crate::gateway::{self, Gateway};
+use crate::runner::Sandbox;
+use crate::store::Store;
+use crate::store::checkpoint::Signer;
+use crate::{admin, conversation, http, orchestrator};
+
+/// How long model calls in flight get to end. After that their holds are charged in full.
+const LAST_CALLS: Duration = Duration::from_secs(5);
+
+/// The database, with the lock that makes this process its only user.
+pub struct Storage {
+    pub store: Store,
+    signer: Signer,
+    _lock: Lock,
+}
+
+impl Storage {
+    /// `None` while a service has it.
+    pub async fn open(config: &Config) -> Result<Option<Self>> {
+        let Some(lock) = config.data.lock()? else { return Ok(None) };
+        let store = Store::open(&config.data.database()).await?;
+        Ok(Some(Self { signer: Signer::open(&config.data, &store).await?, store, _lock: lock }))
+    }
+
+    pub async fn close(self) {
+        if let Err(error) = self.signer.sign(&self.store).await {
+            tracing::error!("the audit log was not signed: {error:#}");
+        }
+        self.store.close().await;
+    }
+}
+
+pub struct Service {
+    pub app: Arc<App>,
+    storage: Storage,
+    workers: JoinSet<()>,
+    bank: JoinSet<()>,
+}
+
+impl Service {
+    /// Every socket is listening by the time that `/healthz` answers.
+    pub async fn start(mut config: Config, mut channels: Vec<Arc<dyn Channel>>) -> Result<Self> {
+        let data = config.data.clone();
+        let storage = Storage::open(&config).await?.with_context(|| {
+            format!(
+                "another nodgate is already using {}. Stop it, or set another data_dir.",
+                data.root().display()
+            )
+        })?;
+        let store = storage.store.clone();
+        let (admin_port, gateway_port) = (
+            bind(config.admin, "admin", &config).await?,
+            bind(config.gateway, "gateway", &config).await?,
+        );
+        (config.admin, config.gateway) = (admin_port.local_addr()?, gateway_port.local_addr()?);
+        let (control_socket, gateway_socket) =
+            (bind_socket(&data.control_socket())?, bind_socket(&data.gateway_socket())?);
+
+        let (bank, teller) = Bank::open(store.clone()).await?;
+        let gateway = Arc::new(Gateway::new(store.clone(), bank.clone()));
+        let app = Arc::new(App {
+            sandbox: Sandbox::new(&config)?,
+            config,
+            store: store.clone(),
+            bank,
+            gateway,
+        });
+        let web_chat = Arc::new(admin::WebChat::new(store.clone()));
+        channels.push(web_chat.clone());
+        match app.config.telegram.as_ref().map(telegram) {
+            Some(Ok(telegram)) => channels.push(Arc::new(telegram)),
+            Some(Err(error)) => tracing::warn!("telegram is off: {error:#}"),
+            None => {}
+        }
+        for platform in &app.config.unserved {
+            tracing::warn!(
+                "[{platform}] has no effect: this version speaks Telegram and the web chat"
+            );
+        }
+
+        let (mut workers, mut bank) = (JoinSet::new(), JoinSet::new());
+        bank.spawn(teller);
+        workers.spawn(storage.signer.clone().keep_signed(store));
+        workers.spawn(orchestrator::run(app.clone()));
+        workers.spawn({
+            let app = app.clone();
+            async move { app.sandbox.keep_trying().await }
+        });
+        conversation::spawn(&app, channels, &mut workers);
+        let models = gateway::server::router(app.gateway.clone());
+        let (pages, control) = admin::routers(&app, web_chat);
+        workers.spawn(serve(gateway_socket, models.clone()));
+        workers.spawn(serve(gateway_port.tap_io(no_delay), models));
+        workers.spawn(serve(control_socket, control));
+        workers.spawn(serve(admin_port.tap_io(no_delay), pages));
+        Ok(Self { app, storage, workers, bank })
+    }
+
+    /// Runs end here, and their stages start again with the next service.
+    pub async fn stop(mut self) {
+        self.workers.shutdown().await;
+        let _ = tokio::time::timeout(LAST_CALLS, self.app.bank.drain()).await;
+        self.bank.shutdown().await;
+        let _ = std::fs::remove_file(self.app.config.data.control_socket());
+        self.storage.close().await;
+    }
+}
+
+fn telegram(config: &TelegramConfig) -> Result<Telegram> {
+    let client = http::client_for(&config.api_url).timeout(Telegram::REQUEST_TIMEOUT).build()?;
+    Ok(Telegram::new(config.token.read()?.expose_secret(), config.api_url.clone(), client))
+}
+
+async fn bind(address: SocketAddr, section: &str, config: &Config) -> Result<TcpListener> {
+    TcpListener::bind(address).await.map_err(|error| {
+        let cause = match error.kind() {
+            ErrorKind::AddrInUse => "another program is using that port. Stop it, or".to_owned(),
+            _ => format!("{error}. To use another address,"),
+        };
+        anyhow!(
+            "cannot listen on {address}: {cause} set `listen` under [{section}] in {}.",
+            config.path.display()
+        )
+    })
+}
+
+fn bind_socket(path: &Path) -> Result<UnixListener> {
+    // We hold the folder's lock, so a socket file is a leftover.
+    let _ = std::fs::remove_file(path);
+    UnixListener::bind(path).with_context(|| {
+        format!("cannot create {}. A socket's path may have 107 bytes; if it is longer, set a shorter data_dir", path.display())
+    })
+}
+
+fn no_delay(stream: &mut tokio::net::TcpStream) {
+    let _ = stream.set_nodelay(true);
+}
+
+async fn serve(listener: impl axum::serve::Listener<Addr: std::fmt::Debug>, router: axum::Router) {
+    if let Err(error) = axum::serve(listener, router).await {
+        tracing::error!("a listener stopped: {error}");
+    }
+}

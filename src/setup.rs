@@ -1,0 +1,99 @@
+//! All that `init` sets up, as one transaction.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::budget::grants::{self, NewGrant};
+use crate::budget::prices::{self, NewPrice};
+use crate::catalog::agents::{self, Agent, Assignment, ENGINEER, Executor, PLANNER, REVIEWER};
+use crate::catalog::resources::{self, Resource};
+use crate::money::Money;
+use crate::people::{Actor, Role};
+use crate::projects::{self, NewProject, Project};
+use crate::store::{Db, Tx};
+
+#[derive(Debug, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Setup {
+    pub project: NewProject,
+    pub resource: Resource,
+    pub model: String,
+    pub prices: Vec<NewPrice>,
+    pub budget_usd: Money,
+}
+
+/// It replaces nothing: other projects may rely on a resource or an agent of the same name.
+pub async fn apply(tx: &mut Tx, actor: &Actor, setup: Setup) -> Result<Project> {
+    actor.require(Role::Admin)?;
+    let project = projects::add(tx, actor, setup.project).await?;
+
+    let resource = match place_for(tx.db(), actor, &setup.resource).await? {
+        Ok(same) => same,
+        Err(id) => resources::put(tx, actor, Resource { id, ..setup.resource }).await?.id,
+    };
+    for price in setup.prices {
+        prices::set(tx, actor, NewPrice { resource: Some(resource.clone()), ..price }).await?;
+    }
+    let grant = NewGrant {
+        resource: resource.clone(),
+        scope: format!("project:{}", project.id),
+        budget_usd: Some(setup.budget_usd),
+        period: None,
+        max_concurrency: None,
+    };
+    grants::put(tx, actor, grant).await?;
+
+    let taken: Vec<_> =
+        agents::list(tx.db(), actor).await?.into_iter().map(|agent| agent.id).collect();
+    let id = unused("lite", &taken);
+    let agent = Agent {
+        id,
+        executor: Executor::Lite,
+        name: None,
+        resource: Some(resource),
+        model: Some(setup.model),
+        argv: Vec::new(),
+    };
+    let agent = agents::put(tx, actor, agent).await?;
+    for role in [PLANNER, ENGINEER, REVIEWER] {
+        agents::assign(
+            tx,
+            actor,
+            Assignment {
+                project: project.id.clone(),
+                agent: agent.id.clone(),
+                role: role.to_owned(),
+            },
+        )
+        .await?;
+    }
+    Ok(project)
+}
+
+/// The id of a resource that is just like `wanted`, or else a free id for it.
+async fn place_for(
+    db: &mut Db,
+    actor: &Actor,
+    wanted: &Resource,
+) -> Result<Result<String, String>> {
+    let all = resources::list(db, actor).await?;
+    let is_same = |other: &&Resource| {
+        other.base().ok() == wanted.base().ok()
+            && other.flavor == wanted.flavor
+            && other.secret_ref == wanted.secret_ref
+    };
+    let taken: Vec<_> = all.iter().map(|resource| resource.id.clone()).collect();
+    Ok(all
+        .iter()
+        .find(is_same)
+        .map(|same| same.id.clone())
+        .ok_or_else(|| unused(&wanted.id, &taken)))
+}
+
+fn unused(wanted: &str, taken: &[String]) -> String {
+    let mut names =
+        std::iter::once(wanted.to_owned()).chain((2..).map(|n| format!("{wanted}-{n}")));
+    names
+        .find(|name| !taken.iter().any(|other| other.eq_ignore_ascii_case(name)))
+        .unwrap_or_default()
+}

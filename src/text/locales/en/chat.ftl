@@ -1,0 +1,138 @@
+# What the bot says. $cmd is what a person types before a command: "/" or "/nod ".
+# Backticks mark code.
+
+## Pairing and choosing a project
+
+pair-first = This account is not paired. Ask an admin for a code, then send `{ $cmd }pair CODE`.
+pair-wrong = That code is wrong, already used or more than { $minutes } minutes old. An admin can make a new one with `nodgate user pair NAME`.
+paired = You are paired as { $name } ({ $role }). Tell me what you want done, or send `{ $cmd }help`.
+chat-no-projects = There is no project for you yet. An admin can add one with `nodgate init`, or add you to a team.
+chat-pick-project = Which project? Send `{ $cmd }use PROJECT` with one of: { $known }.
+chat-project-closed = You have no access to this chat's project. Ask an admin to add you to its team.
+use-current = This chat is about { $project }. To get all its cards here, or to switch, send `{ $cmd }use PROJECT` with one of: { $known }.
+use-done = This chat is now about { $project }, and gets the cards of all its jobs.
+
+## Commands
+
+command-unknown = There is no command `{ $name }`. Did you mean `{ $cmd }{ $nearest }`? `{ $cmd }help` lists them all.
+command-misused = Write that as { $syntax }.
+attachment-unread = I cannot read pictures, files or recordings, so I have not acted on that message. Please send it again as text.
+help-opening = Tell me what you want done, and I will propose a plan for you to confirm. In a group, mention me or reply to me.
+help-line = { $syntax } – { $purpose }
+
+syntax-plan = `{ $cmd }plan [TEXT]`
+syntax-dispatch = `{ $cmd }dispatch TEXT`
+syntax-run = `{ $cmd }run`
+syntax-status = `{ $cmd }status`
+syntax-inbox = `{ $cmd }inbox`
+syntax-jobs = `{ $cmd }jobs`
+syntax-job = `{ $cmd }job N`
+syntax-diff = `{ $cmd }diff N`
+syntax-approve = `{ $cmd }approve N`
+syntax-reject = `{ $cmd }reject N REASON`
+syntax-retry = `{ $cmd }retry N`
+syntax-raise = `{ $cmd }raise N`
+syntax-cancel = `{ $cmd }cancel N`
+syntax-usage = `{ $cmd }usage`
+syntax-use = `{ $cmd }use PROJECT`
+syntax-new = `{ $cmd }new`
+syntax-pair = `{ $cmd }pair CODE`
+syntax-help = `{ $cmd }help`
+
+menu-plan = Ask for a plan, or show the one that is waiting
+menu-dispatch = Start a job without planning
+menu-run = Run the plan that is waiting
+menu-status = Show unfinished jobs
+menu-inbox = Show what waits for a decision
+menu-jobs = List recent jobs
+menu-job = Show a job's card
+menu-diff = Get a job's patch
+menu-approve = Approve a job
+menu-reject = Send a job back, with a reason
+menu-retry = Get a stopped job going again
+menu-raise = Raise a stopped job's budget
+menu-cancel = Cancel a job
+menu-usage = Show budgets and spend
+menu-use = Choose this chat's project
+menu-new = Start a new conversation
+menu-pair = Pair this account, with a 12-character code
+menu-help = List the commands
+
+status-idle = { $project }: nothing is running or waiting.
+status-busy = { $project }: unfinished jobs
+list-more = There are more. `nodgate jobs` lists them all.
+jobs-heading =
+    { $count ->
+        [0] { $project } has no jobs yet. Tell me what you want done.
+       *[other] { $project }: recent jobs
+    }
+job-line = #{ $job } { $title } · { $state } · { $cost }
+usage-line = { $scope } has spent { $spent } of its { $period } budget of { $cap } on { $resource }.
+usage-none = { $project } has no budget yet. An admin can give it one with `nodgate grant add RESOURCE project:{ $project }`.
+inbox-heading =
+    { $count ->
+        [0] Nothing waits for you.
+        [one] One decision waits:
+       *[other] { $count } decisions wait{ $more ->
+            [0] :
+           *[other] . These are the oldest { $shown }:
+        }
+    }
+new-done = Started a new conversation. Jobs are not affected.
+decided =
+    { $choice ->
+        [approve] You approved #{ $job }.
+        [reject] You rejected #{ $job }, and your reason goes with it.
+        [retry] #{ $job } is going again.
+        [raise] #{ $job } has a higher budget and is going again.
+       *[cancel] #{ $job } is cancelled.
+    }
+note-taken =
+    { $status ->
+        [waiting] Noted for #{ $job }. It is waiting for approval, so the agent will see this only if you reject it.
+        [blocked] Noted for #{ $job }. The agent will see it when you retry.
+       *[other] Noted for #{ $job }. The agent will see it at its next stage.
+    }
+
+## Planning
+
+no-planner = { $project } has no planner. Use `{ $cmd }dispatch TEXT`, or have an admin run `nodgate role-assign { $project } AGENT planner`.
+planner-busy = The planner has { $count } messages from this chat still to answer. Send that again when it has caught up.
+planner-failed = I could not answer. { $why }
+planner-silent = The model sent an empty reply. Try again, or put it another way.
+plan-none = No plan is waiting here. Tell me what you want done, and I will propose one.
+card-plan = Plan for { $project }
+plan-after = (after { $tasks })
+ask-plan =
+    { $count ->
+        [one] Run this task?
+       *[other] Run these { $count } tasks?
+    } To change the plan, just say how.
+plan-replaced = This plan was replaced.
+plan-started = { $name } ran this plan: { $jobs }
+plan-discarded = { $name } discarded this plan.
+
+## Buttons and their answers
+
+choice-approve = Approve
+choice-reject = Reject
+choice-run = Run plan
+choice-discard = Discard
+choice-retry = Retry
+choice-raise = Raise budget
+choice-cancel = Cancel
+choice-stop = Cancel
+choice-details = Details
+choice-diff = Diff
+choice-output = Output
+typed-choice = `{ $cmd }{ $choice } { $job }`
+button-unknown = That button is not for you, or no longer works.
+ask-reason = Why are you rejecting #{ $job }? Your next message here goes to the agent.
+ask-reason-dialog = Why are you rejecting #{ $job }?
+reason-too-late = Your reason was not used. { $why }
+attention-approval = #{ $job } is ready for your approval.
+attention-stop = #{ $job } has stopped and needs you.
+diff-caption = #{ $job } at `{ $commit }`
+diff-too-large = The patch of #{ $job } is too large to send. It is on the branch `{ $branch }`, and `nodgate diff { $job }` prints it.
+output-caption = The output for #{ $job }
+output-gone = #{ $job } has moved on since. `nodgate runs --job { $job }` lists its runs, which keep their output.

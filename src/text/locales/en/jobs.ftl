@@ -1,0 +1,144 @@
+# Jobs: their cards, their stops, and what is refused about them.
+
+## Cards
+
+card-job = #{ $job } { $title }
+card-origin = { $project } · { $name }
+card-cost = { $cost } of { $cap }
+card-reworks =
+    { $count ->
+        [one] reworked once
+        [2] reworked twice
+       *[other] reworked { $count } times
+    }
+card-diff =
+    { $files ->
+        [one] 1 file
+       *[other] { $files } files
+    }, +{ $added } −{ $removed }
+card-approved = Approved by { $name }
+tests-counted =
+    { $count ->
+        [0] the test command passed, but ran no tests
+        [one] 1 test passed
+       *[other] { $count } tests passed
+    }
+tests-passed = tests passed
+tests-none = no tests were run
+review-said = review: “{ $words }”
+review-passed = review passed
+review-earlier = reviewed at the earlier commit `{ $commit }`
+
+job-status =
+    { $status ->
+        [queued] queued
+        [running] running
+        [waiting] waiting for approval
+        [blocked] stopped
+        [done] done
+       *[cancelled] cancelled
+    }
+doing-queued = Waiting for a free slot
+doing-after = Starts after { $jobs }
+doing-stage = Working on { $stage }
+doing-stage-short = at { $stage }
+doing-activity = { $agent }: `{ $what }`
+doing-tests = Running the tests
+doing-asking = Waiting for approval
+doing-merge = Merging
+done-merged = Merged as `{ $commit }`
+done-on-branch = Done. The work is on the branch `{ $branch }`.
+done-unchanged = Done. Nothing changed, so there was nothing to deliver.
+cancelled = Cancelled.
+cancelled-on-branch = Cancelled. Its work so far is on the branch `{ $branch }`.
+
+ask-merge = Merge `{ $commit }` into { $branch }?
+ask-stage = Approve { $stage } at `{ $commit }`?
+ask-close = This job changed nothing. Close it?
+
+## Failed gates and stops
+
+failure-tests = The tests failed
+failure-setup = The test command could not run (a set-up problem)
+failure-review = The reviewer asked for changes
+failure-rejected = Rejected by { $name }
+failure-conflict = The work conflicts with the base branch
+fixing = { $what }. Being reworked:
+fixing-cycle = { $what }. Being reworked, cycle { $cycle } of { $most }:
+stop-cycles =
+    { $what }, { $count ->
+        [0] and this stage allows no rework
+        [one] also after one rework
+       *[other] also after { $count } reworks
+    }. Retry sends it back again.
+stop-blocked = { $what }, and this stage stops for a person. Retry sends it back.
+stop-no-writer = { $what }, and no earlier stage can change files. Retry runs this stage again.
+stop-dependency = #{ $job }, which this job builds on, was cancelled. Retry runs this one without it.
+stop-exited = { $agent } exited with status { $status }.
+stop-failed = { $agent } could not finish. { $cause }
+stop-deadline = { $agent } was stopped at its deadline of { $seconds } seconds. Its work so far is kept.
+stop-no-verdict = { $agent } did not end its review with `VERDICT: PASS` or `VERDICT: FAIL`, and no verdict is never a pass.
+
+## Refusals
+
+job-unknown = There is no job #{ $job }. `{ $cmd }jobs` lists them.
+run-unknown = There is no run { $run }. `nodgate runs` lists them.
+job-out-of-turn = That cannot be done to #{ $job } now: it is { $status }.
+job-not-asking =
+    #{ $job } is { $status }, so there is { $choice ->
+        [raise] no job budget to raise
+       *[other] nothing to { $choice }
+    }. `{ $cmd }job { $job }` shows what it needs.
+brief-size = A job needs a description of what to do, of at most { $megabytes } MB.
+note-size = A note or a reason can have at most { $kilobytes } KB. Send a shorter one.
+diff-empty = #{ $job } has changed nothing so far.
+reject-needs-reason = Say why, so that the agent can fix it: `{ $cmd }reject { $job } REASON`.
+no-engineer = { $project } has no engineer. An admin can name one with `nodgate role-assign { $project } AGENT engineer`.
+no-test-command = The stage { $stage } runs the tests, but { $project } has no test command. An admin can set one with `nodgate project set { $project } --test COMMAND`.
+decision-unknown = There is no such decision. `{ $cmd }inbox` lists the open ones.
+decision-stale = That no longer applies: the plan or the job has moved on.
+decision-already =
+    { $name } already { $choice ->
+        [approve] approved
+        [reject] rejected
+        [run] ran
+        [discard] discarded
+        [retry] retried
+        [raise] raised the budget for
+       *[cancel] cancelled
+    } this.
+decision-other-options = That is not an answer to this question. The options are: { $options }.
+decision-other-commit = #{ $job } is at `{ $commit }`, not at `{ $wanted }`. Look at it again with `nodgate diff { $job }`.
+
+## The repository
+
+repo-missing = There is no git repository at { $path }. Name the folder that holds one, or create it with `git init`.
+repo-empty = The repository at { $path } has no commits. Commit something first: `git add . && git commit -m "Begin"`.
+repo-unreadable = The repository at { $path } cannot be read: { $cause }
+repo-unwritable = The project's repository could not be updated: { $cause }. If another git command is running there, let it finish, then retry.
+branch-missing = The repository at { $path } has no branch `{ $branch }`. Create it, or name another with `--branch`.
+branch-diverged = The branch `{ $branch }` has commits that this job did not make, and they will not be overwritten. Rename that branch, then retry.
+git-missing = git could not be started: { $cause }. Install it on the service's machine, then retry.
+changes-invalid = The agent's changes cannot be committed: { $cause }.
+checkout-busy = A merge or rebase of `{ $branch }` is under way in the project's checkout. Finish or abort it, then retry.
+checkout-in-the-way =
+    { $count ->
+        [one] An uncommitted file in the project's checkout would be overwritten: { $files }. Commit, stash or move it
+       *[other] { $count } uncommitted files in the project's checkout would be overwritten: { $files }. Commit, stash or move them
+    }, then retry.
+
+## The sandbox and the built-in agent
+
+sandbox-missing = Jobs cannot run, because bubblewrap is not installed. Install it on the service's machine: `sudo apt install bubblewrap` or `sudo dnf install bubblewrap`.
+sandbox-forbidden = Jobs cannot run, because this machine does not let bubblewrap create namespaces (`{ $said }`). Allow unprivileged user namespaces: docs/sandbox.md has the steps for Ubuntu, Debian and containers.
+sandbox-broken = Jobs cannot run, because the sandbox does not start: `{ $said }`. docs/sandbox.md lists what it needs.
+run-vanished = The sandbox ended without a result, perhaps killed for lack of memory. { $said }
+run-garbled = The sandbox's report could not be read: { $cause }.
+run-broke = The workspace could not be handled: { $cause }.
+run-no-program = `{ $program }` cannot be started in the sandbox: { $cause }. It must be under /usr, in a known toolchain or in the repository.
+run-too-large = It changed more than { $files } files or { $megabytes } MB. If that is build output, add it to `.gitignore`.
+lite-missteps = { $model } made { $count } unusable tool calls in a row. It may be too small for this work, or its server may not support tools.
+lite-out-of-steps = The model had not finished after { $count } steps.
+lite-unreadable = The model's reply is not in the format of its resource's flavor: { $said }
+lite-key-refused = The provider refused the key: { $said } An admin can check it with `nodgate resource test`.
+lite-refused = The model call failed with status { $status }: { $said }

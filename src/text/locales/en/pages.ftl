@@ -1,0 +1,18 @@
+# The web pages.
+
+page-sign-in = To sign in, open the link that `nodgate serve` printed, or have an admin make one with `nodgate user link NAME`.
+page-link-used = That link was already used, or is more than { $minutes } minutes old. Make a new one with `nodgate user link owner`, or with your own user name.
+page-foreign = That request came from another site, so it was refused.
+page-file-unknown = There is no such file in your chat.
+page-message-size = A message needs some text, and can have at most { $kilobytes } KB.
+page-home = Back to the chat
+page-sign-out = Sign out
+page-welcome = What do you want done?
+page-welcome-more = Describe it, and the planner will propose tasks for you to confirm. Send /help for the commands.
+page-show-card = Show its card
+page-message = Message
+page-placeholder = Describe a change, or type /help
+page-send = Send
+page-typing = The planner is thinking…
+page-offline = Not connected. Trying again; if you were signed out, reload the page.
+page-unsent = That did not reach nodgate. Try again.

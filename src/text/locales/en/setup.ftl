@@ -1,0 +1,79 @@
+# People, the catalog, money, the gateway and the API.
+
+internal-error = Something went wrong inside nodgate. The service's log has the cause.
+name-invalid = “{ $name }” cannot be a name. Use up to { $max } letters, digits, dashes, dots or underscores, and start with a letter or digit.
+name-unknown =
+    There is no { $what } “{ $name }”. { $count ->
+        [0] { $how }
+       *[other] Choose from: { $known }.
+    }
+noun-user = user
+noun-team = team
+noun-project = project
+noun-resource = resource
+noun-agent = agent
+noun-template = template
+how-user = Add one with `nodgate user add`.
+how-team = Add one with `nodgate team add`.
+how-project = An admin can add one with `nodgate init`.
+how-resource = Add one with `nodgate resource add`.
+how-agent = Add one with `nodgate agent add`.
+how-template = Add one with `nodgate template add`.
+
+## People
+
+role-viewer = viewer
+role-operator = operator
+role-admin = admin
+role-too-low = That needs the { $needed } role, and you have the { $held } role. Ask an admin.
+user-exists = There is already a user { $name }. To change their role, run `nodgate user set { $name } --role ROLE`.
+owner-stays = The owner cannot be removed or demoted: it is whoever can open the data folder.
+
+## The catalog
+
+project-exists = There is already a project { $project }, for { $repo }. Choose another name, or change it with `nodgate project set { $project }`.
+project-busy = The base branch cannot change while jobs are unfinished ({ $count }). Finish or cancel them first.
+endpoint-invalid = That endpoint cannot be used: { $cause }.
+secret-ref-invalid = That secret reference cannot be used: { $cause }.
+secret-missing = `{ $reference }` is empty or not set where nodgate runs. Set it, and start nodgate again.
+secret-malformed = `{ $reference }` holds spaces or characters that no key has. It should hold the key and nothing else.
+secret-unreadable = The key file { $path } cannot be read: { $cause }.
+agent-lite-needs = A lite agent needs `--resource` and `--model`, and takes no program.
+agent-command-needs = A command agent needs a program. Put it last, after `--`.
+planner-not-lite = { $agent } cannot be a planner: only a lite agent can.
+template-invalid = The template was not saved: { $cause }
+
+## Money
+
+period-total = total
+period-daily = daily
+period-monthly = monthly
+scope-invalid = “{ $scope }” does not say who pays. Write project:ID, team:ID, user:NAME or agent:ID.
+grant-missing = { $resource } has not been granted to { $scope }. An admin can run `nodgate grant add { $resource } { $scope }`.
+price-missing = The model { $model } has no price, so its cost cannot be bounded. An admin can run `nodgate price set { $model } --input USD --output USD`.
+budget-job-spent = This job has spent { $spent } of its { $cap } budget, which leaves too little for another model call. Its work so far is kept, and an admin can raise the budget.
+budget-grant-spent = { $scope } has spent { $spent } of its { $period } budget of { $cap }, which leaves too little for this call. An admin can run `nodgate grant add { $resource } { $scope } --budget-usd N`.
+key-unknown = There is no key { $id }. `nodgate key list` lists them.
+
+## The gateway
+
+gateway-key-wrong = That key is unknown or revoked, or its run has ended. An admin can make one with `nodgate key add RESOURCE project:ID`.
+gateway-path-unknown = The gateway serves only POST /v1/messages, /v1/messages/count_tokens and /v1/chat/completions, and GET /v1/models.
+gateway-wrong-api = This key is for { $resource }, which speaks another API. Send the request to /v1/{ $path }.
+gateway-malformed = The request cannot be read: { $cause }.
+gateway-unbounded = The cost of `{ $feature }` cannot be bounded before the call, so it is refused. Leave it out of the request.
+body-too-large = The request is larger than { $megabytes } MB, or was cut off.
+provider-unreachable = { $resource } cannot be reached: { $cause }. Check that it is running and that its endpoint is right.
+provider-key-refused = The provider refused the key ({ $reference }). Check that it is current and is for this provider. It said: { $said }
+provider-models =
+    It lists { $count ->
+        [one] 1 model
+       *[other] { $count } models
+    }.
+provider-no-models = It answered { $status }, but not with a list of models. Check the endpoint and the flavor. It said: { $said }
+
+## The API
+
+api-token-wrong = That token is missing, wrong or no longer valid. Make one with `nodgate user token NAME`, and send it as `Authorization: Bearer TOKEN` (in `NODGATE_TOKEN` for the command line).
+api-path-unknown = The API has no such path. /api/openapi.json describes it.
+api-malformed = The request cannot be read: { $cause }

@@ -1,0 +1,148 @@
+//! Fixed text, through Fluent.
+//!
+//! A [`Text`] is a key and its arguments. It can be stored, and becomes words only when shown.
+//! Backticks in a translation mark code; backticks in an argument are just backticks.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::fmt;
+
+use channels::Span;
+use fluent_templates::fluent_bundle::FluentValue;
+use fluent_templates::{LanguageIdentifier, Loader, langid};
+use serde::{Deserialize, Serialize};
+
+/// Stands for a translation's backtick while arguments are filled in.
+const CODE_MARK: &str = "\u{0}";
+const ENGLISH: LanguageIdentifier = langid!("en");
+
+fluent_templates::static_loader! {
+    static LOCALES = {
+        locales: "./src/text/locales",
+        fallback_language: "en",
+        customise: |bundle| {
+            bundle.set_use_isolating(false);
+            bundle.set_transform(Some(|words| words.replace('`', CODE_MARK).into()));
+        },
+    };
+}
+
+/// `text!("job-unknown", job = id)`
+macro_rules! text {
+    ($key:literal $(, $name:ident = $value:expr)* $(,)?) => {
+        $crate::text::Text::new($key)$(.with(stringify!($name), $value))*
+    };
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Text {
+    key: Cow<'static, str>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    args: Vec<(Cow<'static, str>, Arg)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Arg {
+    Number(i64),
+    Words(String),
+    Text(Text),
+}
+
+/// How to speak to one reader.
+#[derive(Clone, Copy, Debug)]
+pub struct Voice {
+    /// What they type before a command's name. Translations call it `$cmd`.
+    pub command_prefix: &'static str,
+}
+
+impl Voice {
+    pub const CLI: Self = Self { command_prefix: "nodgate " };
+    pub const WEB: Self = Self { command_prefix: "/" };
+}
+
+impl Text {
+    pub fn new(key: impl Into<Cow<'static, str>>) -> Self {
+        Self { key: key.into(), args: Vec::new() }
+    }
+
+    pub fn with(mut self, name: &'static str, value: impl Into<Arg>) -> Self {
+        self.args.push((name.into(), value.into()));
+        self
+    }
+
+    pub fn key(&self) -> &str {
+        &self.key
+    }
+
+    /// For places without formatting, where code keeps its backticks.
+    pub fn plain(&self, voice: Voice) -> String {
+        self.marked(voice).replace(CODE_MARK, "`")
+    }
+
+    pub fn spans(&self, voice: Voice) -> Vec<Span> {
+        let span =
+            |(index, part)| if index % 2 == 1 { Span::code(part) } else { Span::plain(part) };
+        self.marked(voice).split(CODE_MARK).enumerate().map(span).collect()
+    }
+
+    /// For API fields, which carry words and not keys.
+    pub fn serialize_as_words<S: serde::Serializer>(
+        &self,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+
+    fn marked(&self, voice: Voice) -> String {
+        let value = |arg: &Arg| match arg {
+            Arg::Number(number) => FluentValue::from(*number),
+            Arg::Words(words) => words.replace(CODE_MARK, "").into(),
+            Arg::Text(text) => text.marked(voice).into(),
+        };
+        let mut args: HashMap<_, _> =
+            self.args.iter().map(|(name, arg)| (name.clone(), value(arg))).collect();
+        args.insert("cmd".into(), voice.command_prefix.into());
+        // A stored text may outlive its translation.
+        LOCALES.try_lookup_with_args(&ENGLISH, &self.key, &args).unwrap_or(self.key.to_string())
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.plain(Voice::CLI))
+    }
+}
+
+impl From<Text> for Arg {
+    fn from(text: Text) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<String> for Arg {
+    fn from(words: String) -> Self {
+        Self::Words(words)
+    }
+}
+
+impl<T: fmt::Display + ?Sized> From<&T> for Arg {
+    fn from(words: &T) -> Self {
+        Self::Words(words.to_string())
+    }
+}
+
+impl From<usize> for Arg {
+    fn from(count: usize) -> Self {
+        Self::Number(count.try_into().unwrap_or(i64::MAX))
+    }
+}
+
+impl From<u32> for Arg {
+    fn from(count: u32) -> Self {
+        Self::Number(count.into())
+    }
+}
+
+#[cfg(test)]
+mod tests;

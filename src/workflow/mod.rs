@@ -1,0 +1,16 @@
+//! Workflow templates and the job state machine. Pure: no I/O and no clock.
+
+mod machine;
+mod parse;
+mod progress;
+mod template;
+mod verdict;
+
+pub use machine::{Effect, Event, decide};
+pub use parse::parse;
+pub use progress::{CommitId, Failure, FailureKind, Progress, Remedy, Status, Step, Stop};
+pub use template::{Gate, OnFail, Stage, Template};
+pub use verdict::{Verdict, tests_counted};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,63 @@
+//! A checked template, with its stages in the order that they run.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Template {
+    pub name: String,
+    pub stages: Vec<Stage>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stage {
+    pub name: String,
+    pub desc: Option<String>,
+    pub role: Option<String>,
+    pub read_only: bool,
+    pub gate: Gate,
+    /// For a test gate, in place of the project's test command.
+    pub command: Option<String>,
+    pub on_fail: OnFail,
+    pub rework_target: Option<usize>,
+    pub max_cycles: u32,
+    pub max_retries: u32,
+    pub timeout_s: u32,
+    /// Earlier stages whose answers go into this stage's brief.
+    pub inputs: Vec<usize>,
+    /// Merges into the base branch and runs no agent. Only the last stage can.
+    pub delivers: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Gate {
+    #[default]
+    Auto,
+    TestsPass,
+    AgentReview,
+    HumanApprove,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum OnFail {
+    #[default]
+    Rework,
+    Block,
+}
+
+impl Stage {
+    pub fn writes(&self) -> bool {
+        !self.read_only && !self.delivers
+    }
+}
+
+impl Template {
+    /// The stage that gets the work back when the gate of stage `gate` fails.
+    pub fn rework_target(&self, gate: usize) -> Option<usize> {
+        let stage = &self.stages[gate];
+        // A reviewer who says no is not the one to fix it.
+        let end = if stage.gate == Gate::AgentReview { gate } else { gate + 1 };
+        stage.rework_target.or_else(|| self.stages[..end].iter().rposition(Stage::writes))
+    }
+}

@@ -1,0 +1,200 @@
+use std::collections::HashSet;
+
+use proptest::prelude::*;
+
+use super::*;
+
+fn template(stages: &str) -> Template {
+    parse(&format!("{{name: t, stages: [{stages}]}}")).unwrap().template
+}
+
+fn standard() -> Template {
+    parse(include_str!("presets/standard-dev.yaml")).unwrap().template
+}
+
+fn id(name: impl ToString) -> CommitId {
+    CommitId(name.to_string())
+}
+
+fn failure(kind: FailureKind) -> Failure {
+    Failure { kind, output: "why".into() }
+}
+
+fn worked(name: &str) -> Event {
+    Event::Worked { commit: id(name) }
+}
+
+/// Applies `events` to a started job, saving whenever it asks.
+fn after(template: &Template, events: impl IntoIterator<Item = Event>) -> Progress {
+    let mut job = Progress::new(template);
+    for event in [Event::Started { base: id("base") }].into_iter().chain(events) {
+        job = decide(template, &job, event).unwrap().0;
+        if let Ok((saved, _)) = decide(template, &job, Event::Saved) {
+            job = saved;
+        }
+    }
+    job
+}
+
+fn up_to_approval() -> Vec<Event> {
+    vec![worked("a"), Event::Passed, worked("reviewer's edit"), Event::Passed]
+}
+
+#[test]
+fn a_read_only_stage_changes_nothing() {
+    let job = after(&standard(), up_to_approval());
+    assert_eq!((job.step, job.head), (Step::Ask(2), id("a")));
+}
+
+#[test]
+fn a_rejection_goes_back_past_the_reviewer() {
+    let rejected = Event::Rejected { by: "ana".into(), reason: "no".into() };
+    let job = after(&standard(), [up_to_approval(), vec![rejected]].concat());
+    assert_eq!((job.stage, job.step, job.reworks), (0, Step::Work, 1));
+}
+
+#[test]
+fn only_a_person_refills_the_cycles() {
+    let round = [worked("a"), Event::Failed { failure: failure(FailureKind::Tests) }];
+    let used_up: Vec<_> = round.iter().cycle().take(8).cloned().collect();
+    let job = after(&standard(), used_up.clone());
+    assert_eq!((job.status(), job.reworks), (Status::Blocked, 3));
+    let job = after(&standard(), [used_up, vec![Event::Retried], round.into()].concat());
+    assert_eq!(job.step, Step::Work);
+}
+
+#[test]
+fn delivery_repeats_the_gates_that_its_commit_lacks() {
+    let template = template(
+        "{name: a, gate: tests-pass}, {name: b, gate: human-approve}, {name: c}, {name: d, deliver: merge}",
+    );
+    let mut events = vec![worked("1"), Event::Passed, worked("1"), Event::Approved, worked("2")];
+    for (step, event) in [(Step::Check(0), Event::Passed), (Step::Ask(1), Event::Approved)] {
+        assert_eq!(after(&template, events.clone()).step, step);
+        events.push(event);
+    }
+    assert_eq!(after(&template, events).step, Step::Deliver);
+}
+
+#[test]
+fn a_moved_base_needs_new_tests_and_a_conflict_needs_a_new_approval() {
+    let combined = |conflict| {
+        [
+            up_to_approval(),
+            vec![Event::Approved, Event::Combined { base: id("b"), commit: id("c"), conflict }],
+        ]
+        .concat()
+    };
+    assert_eq!(after(&standard(), combined(None)).step, Step::Check(0));
+    assert_eq!(
+        after(&standard(), [combined(None), vec![Event::Passed]].concat()).step,
+        Step::Deliver
+    );
+    let conflict = combined(Some(failure(FailureKind::Conflict)));
+    assert_eq!(after(&standard(), [conflict, up_to_approval()].concat()).step, Step::Ask(2));
+}
+
+fn any_template() -> impl Strategy<Value = Template> {
+    let gates = |gates: &'static [&str]| prop::sample::select(gates);
+    let on_fail = || gates(&["rework", "rework", "block"]);
+    let stage = (
+        gates(&["auto", "tests-pass", "agent-review", "human-approve"]),
+        prop::bool::weighted(0.3),
+        on_fail(),
+        0..3u8,
+        0..2u8,
+    );
+    let last = (gates(&["auto", "tests-pass", "human-approve"]), on_fail());
+    (prop::collection::vec(stage, 0..5), last).prop_map(|(stages, (gate, on_fail))| {
+        let stages = stages.iter().enumerate().map(|(n, (gate, read_only, on_fail, cycles, retries))| {
+            format!("{{name: s{n}, gate: {gate}, read_only: {read_only}, on_fail: {on_fail}, max_cycles: {cycles}, max_retries: {retries}}},")
+        });
+        template(&format!("{}{{name: last, gate: {gate}, on_fail: {on_fail}, deliver: merge}}", stages.collect::<String>()))
+    })
+}
+
+/// The events that the machine accepts now, with `fresh` as any new commit.
+fn accepted(template: &Template, job: &Progress, fresh: usize) -> Vec<(Event, Progress)> {
+    let stop = Stop::new(text!("internal-error"), "");
+    let combined = |conflict| Event::Combined {
+        base: id(format!("base{fresh}")),
+        commit: id(fresh),
+        conflict,
+    };
+    let all = [
+        Event::Started { base: id("base") },
+        Event::Worked { commit: id(fresh) },
+        Event::Worked { commit: job.head.clone() },
+        Event::RunFailed { commit: id(fresh), stop: stop.clone() },
+        Event::Saved,
+        Event::Passed,
+        Event::Passed,
+        Event::Failed { failure: failure(FailureKind::Tests) },
+        Event::Approved,
+        Event::Approved,
+        Event::Rejected { by: "ana".into(), reason: "no".into() },
+        combined(None),
+        combined(Some(failure(FailureKind::Conflict))),
+        Event::Landing { commit: id("landing") },
+        Event::Overtaken,
+        Event::Landed,
+        Event::Halted { stop },
+        Event::Retried,
+    ];
+    all.into_iter()
+        .filter_map(|event| Some((event.clone(), decide(template, job, event).ok()?.0)))
+        .collect()
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    /// The test keeps its own record of what passed, apart from the machine's.
+    #[test]
+    fn nothing_lands_without_its_gates(template in any_template(), picks in prop::collection::vec(any::<prop::sample::Index>(), 150)) {
+        let mut job = Progress::new(&template);
+        let (mut checked, mut approved) = (HashSet::new(), HashSet::new());
+        for (fresh, pick) in picks.into_iter().enumerate() {
+            let options = accepted(&template, &job, fresh);
+            if options.is_empty() {
+                prop_assert_eq!(job.status(), Status::Done);
+                break;
+            }
+            let (event, next) = pick.get(&options).clone();
+            let head = job.head.0.clone();
+            match (&job.step, event) {
+                (Step::Check(gate), Event::Passed) => drop(checked.insert((*gate, head))),
+                (_, Event::Approved) => drop(approved.insert(head)),
+                (_, Event::Rejected { .. }) => drop(approved.remove(&head)),
+                (_, Event::Combined { commit, conflict: None, .. }) if approved.contains(&head) => drop(approved.insert(commit.0)),
+                (_, Event::Landing { .. } | Event::Landed) => {
+                    for (gate, stage) in template.stages.iter().enumerate() {
+                        prop_assert!(match stage.gate {
+                            Gate::Auto => true,
+                            Gate::TestsPass => checked.contains(&(gate, head.clone())),
+                            Gate::AgentReview => checked.iter().any(|(passed, _)| *passed == gate),
+                            Gate::HumanApprove => approved.contains(&head),
+                        }, "gate {gate} was skipped");
+                    }
+                }
+                _ => {}
+            }
+            job = next;
+        }
+    }
+
+    #[test]
+    fn a_job_left_alone_ends_or_waits(template in any_template(), picks in prop::collection::vec(any::<prop::sample::Index>(), 1..20)) {
+        let mut job = Progress::new(&template);
+        for (fresh, pick) in picks.iter().cycle().take(400).enumerate() {
+            let mut options = accepted(&template, &job, fresh);
+            // A base that never stops moving is other people's doing, and so are their answers.
+            options.retain(|(event, _)| !matches!(event,
+                Event::Overtaken | Event::Combined { conflict: None, .. } | Event::Retried | Event::Approved | Event::Rejected { .. }));
+            if !options.is_empty() {
+                job = pick.get(&options).1.clone();
+            }
+        }
+        prop_assert!(!matches!(job.status(), Status::Queued | Status::Running), "{job:?}");
+    }
+}

@@ -1,0 +1,209 @@
+//! Who may do what.
+
+use serde_json::{Value, json};
+
+use crate::support::{World, assert_has, http};
+
+#[tokio::test]
+async fn a_stranger_can_do_nothing_and_learns_nothing() {
+    let world = World::with_engineer("echo 1 > answer").await;
+    world.dispatch("'Secret plan'", "waiting").await;
+    for typed in [
+        "hello",
+        "/help",
+        "/status",
+        "/jobs",
+        "/job 1",
+        "/use shop",
+        "/dispatch x",
+        "/approve 1",
+        "/nonsense",
+        "/start",
+    ] {
+        let reply = world.telegram.person("eve").asks(typed, "").await;
+        assert_eq!(
+            reply.text,
+            "This account is not paired. Ask an admin for a code, then send /pair CODE."
+        );
+    }
+    assert_eq!(
+        (world.model.prompts().len(), &world.json("job 1").await["status"]),
+        (0, &json!("waiting"))
+    );
+}
+
+#[tokio::test]
+async fn a_pairing_code_works_once_however_it_is_typed() {
+    let world = World::new().await;
+    let code = world.started["code"].as_str().unwrap();
+    world
+        .telegram
+        .person("ana")
+        .asks(
+            &format!("/PAIR “{}”", code.to_lowercase().replace('-', " ").replace('0', "o")),
+            "paired as owner",
+        )
+        .await;
+    world.telegram.person("eve").asks(&format!("/pair {code}"), "wrong, already used").await;
+}
+
+#[tokio::test]
+async fn only_an_operator_on_the_team_can_press_approve() {
+    let world = World::with_engineer("echo 1 > answer").await;
+    let (ana, vic) = (world.user("ana", "operator").await, world.user("vic", "viewer").await);
+    let (rem, out) = (world.user("rem", "operator").await, world.user("out", "operator").await);
+    for line in [
+        "team add web",
+        "team join web ana",
+        "team join web vic",
+        "team join web rem",
+        "project set shop --team web",
+    ] {
+        world.run(line).await;
+    }
+    rem.asks("/use shop", "now about shop").await;
+    world.run("user remove rem").await;
+
+    let group = |person: &crate::support::Person| person.in_group(-100, None);
+    group(&ana).says("/dispatch Set it");
+    let card = group(&ana).gets_button("Approve").await;
+    let eve = world.telegram.person("eve");
+    for (person, expected) in [
+        (&vic, "needs the operator role"),
+        (&rem, "not paired"),
+        (&eve, "not paired"),
+        (&out, "not for you"),
+    ] {
+        for label in ["Approve", "Reject"] {
+            assert_has(&group(person).presses(&card, label).await, &[expected]);
+        }
+    }
+    out.asks("/job 1", "There is no job #1").await;
+    assert!(!out.asks("/use shop", "There is no project").await.text.contains("Choose from"));
+    vic.asks("Spend some money", "needs the operator role").await;
+    assert_eq!(world.json("job 1").await["status"], "waiting");
+    assert!(rem.heard().iter().all(|message| !message.text.contains("Set it")));
+}
+
+/// Walks every route that the API describes, so a new one cannot go unguarded.
+#[tokio::test]
+async fn every_route_wants_a_token_and_a_viewer_changes_nothing() {
+    let world = World::with_engineer("echo 1 > answer").await;
+    world.dispatch("'Set it'", "waiting").await;
+    for line in [
+        "user add vic --role viewer",
+        "user add ana --role operator",
+        "team add shop",
+        "key add anthropic project:shop",
+    ] {
+        world.run(line).await;
+    }
+    let token = world.secret("user token vic", "token").await;
+    let before = world.json("audit --limit 1").await;
+    let project = json!({"id": "x", "repo": world.path("shop")});
+    let resource = json!({"id": "x", "endpoint": world.model.url, "flavor": "openai"});
+    let bodies = json!({
+        "/api/jobs": {"project": "shop", "text": "x"},
+        "/api/decisions/{id}": {"choice": "approve"},
+        "/api/users": {"name": "x", "role": "admin"},
+        "/api/users/{name}": {"role": "admin"},
+        "/api/teams": {"id": "x"},
+        "/api/setup": {"project": project, "resource": resource, "model": "m", "prices": [], "budget_usd": 1},
+        "/api/projects": project,
+        "/api/resources": resource,
+        "/api/agents": {"id": "x", "executor": "command", "argv": ["true"]},
+        "/api/roles": {"project": "shop", "agent": "lite", "role": "x"},
+        "/api/templates": {"source": "{name: x, stages: [{name: x}]}"},
+        "/api/prices": {"model": "x", "input": 0, "output": 0},
+        "/api/grants": {"resource": "anthropic", "scope": "user:vic"},
+        "/api/keys": {"resource": "anthropic", "scope": "project:shop"},
+    });
+    let for_admins = [
+        "/api/users",
+        "/api/teams",
+        "/api/resources",
+        "/api/agents",
+        "/api/prices",
+        "/api/keys",
+        "/api/audit",
+    ];
+
+    let api: Value = http()
+        .get(world.url("admin", "/api/openapi.json"))
+        .send()
+        .await
+        .unwrap()
+        .json()
+        .await
+        .unwrap();
+    let paths = api["paths"].as_object().unwrap();
+    assert!(paths.len() > 20);
+    for (path, methods) in paths {
+        let filled = [
+            ("{id}", "1"),
+            ("{choice}", "approve"),
+            ("{name}", "ana"),
+            ("{user}", "vic"),
+            ("{team}", "shop"),
+        ];
+        let url = world.url(
+            "admin",
+            &filled.iter().fold(path.clone(), |path, (name, value)| path.replace(name, value)),
+        );
+        for method in methods.as_object().unwrap().keys() {
+            let request = || {
+                http()
+                    .request(method.to_uppercase().parse().unwrap(), &url)
+                    .json(bodies.get(path).unwrap_or(&json!({})))
+            };
+            assert_eq!(request().send().await.unwrap().status(), 401, "{method} {path}");
+            let expected = match (method.as_str(), path.as_str()) {
+                ("get", "/api/plans/{id}") => 404,
+                ("get", path) if !for_admins.contains(&path) => 200,
+                _ => 403,
+            };
+            assert_eq!(
+                request().bearer_auth(&token).send().await.unwrap().status(),
+                expected,
+                "{method} {path}"
+            );
+        }
+    }
+    assert_eq!(world.json("audit --limit 1").await, before);
+}
+
+#[tokio::test]
+async fn a_token_works_from_elsewhere_until_its_user_is_removed() {
+    let mut world = World::with_engineer("true").await;
+    world.run("user add ana --role operator").await;
+    let token = world.secret("user token ana", "token").await;
+    world.home.env.push(("NODGATE_TOKEN", token.clone()));
+    let remote = format!("--url {}", world.url("admin", ""));
+
+    assert_eq!(world.json(&format!("dispatch shop x {remote}")).await["requester"], "ana");
+    assert_has(&world.run("audit job.dispatch").await, &["ana", "api"]);
+    world.run("user remove ana").await;
+    assert_has(&world.refused(&format!("jobs {remote}")).await, &["no longer valid"]);
+    assert!(!world.run("audit --limit 1000 --json").await.contains(&token));
+}
+
+#[tokio::test]
+async fn the_web_chat_needs_a_sign_in_and_refuses_other_sites() {
+    let world = World::new().await;
+    let (link, page) = (world.started["link"].as_str().unwrap(), world.url("admin", "/"));
+    assert_eq!(http().get(&page).send().await.unwrap().status(), 401);
+    let signed_in = http().get(link).send().await.unwrap();
+    let cookie = signed_in.headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap();
+    assert_eq!(http().get(link).send().await.unwrap().status(), 401);
+
+    let say = |origin: &str| {
+        http()
+            .post(world.url("admin", "/chat/say"))
+            .header("cookie", cookie)
+            .header("origin", origin)
+            .form(&[("key", "1"), ("text", "/help")])
+            .send()
+    };
+    assert_eq!(say("http://127.0.0.1:1").await.unwrap().status(), 403);
+    assert_eq!(say(page.trim_end_matches('/')).await.unwrap().status(), 204);
+}

@@ -1,0 +1,58 @@
+#!/bin/sh
+# Installs what is missing for `run` (to build and run nodgate) or for `test`, and says what.
+set -eu
+
+if [ "$(uname)" != Linux ]; then
+    echo "nodgate's sandbox needs Linux. On Windows use WSL2; on macOS, a Linux virtual machine." >&2
+    exit 1
+fi
+
+manager=
+for candidate in apt-get dnf pacman; do
+    if [ -z "$manager" ] && command -v "$candidate" >/dev/null; then manager=$candidate; fi
+done
+
+missing=
+# need PROGRAM APT-PACKAGE DNF-PACKAGE PACMAN-PACKAGE
+need() {
+    command -v "$1" >/dev/null && return
+    case $manager in
+        dnf) missing="$missing $3" ;;
+        pacman) missing="$missing $4" ;;
+        *) missing="$missing $2" ;;
+    esac
+}
+
+need cc build-essential gcc gcc
+need git git git git
+need bwrap bubblewrap bubblewrap bubblewrap
+if [ "$1" = test ]; then
+    need curl curl curl curl
+    need shellcheck shellcheck ShellCheck shellcheck
+    need npm npm npm npm
+    need chromedriver chromium-driver "chromium chromedriver" chromium
+fi
+
+if [ -n "$missing" ]; then
+    sudo=
+    [ "$(id -u)" = 0 ] || sudo=sudo
+    echo "Installing:$missing"
+    # shellcheck disable=SC2086 # $missing is a list of words
+    case $manager in
+        apt-get) $sudo apt-get update -qq && $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $missing ;;
+        dnf) $sudo dnf install -y $missing ;;
+        pacman) $sudo pacman -S --needed --noconfirm $missing ;;
+        *) echo "Found no apt-get, dnf or pacman. Install those yourself, then try again." >&2 && exit 1 ;;
+    esac
+fi
+
+if [ "$1" = test ]; then
+    if ! { cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1; then
+        echo "Installing: rustfmt clippy"
+        rustup component add rustfmt clippy
+    fi
+    if [ ! -d tests/tools/node_modules ]; then
+        echo "Installing: the linter and type checker for the web chat's script, in tests/tools/node_modules"
+        (cd tests/tools && npm ci --no-audit --no-fund --silent)
+    fi
+fi
