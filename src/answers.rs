@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::decisions::{self, Choice, Decision};
+use crate::decisions::{self, Choice, Decision, Kind};
 use crate::ids::{JobId, Subject};
 use crate::jobs::{self, Job};
 use crate::people::{Actor, Role};
@@ -59,10 +59,11 @@ pub async fn give(
 pub async fn awaited(tx: &mut Tx, actor: &Actor, id: JobId, choice: Choice) -> Result<Decision> {
     let job = jobs::named(tx.db(), actor, id).await?;
     actor.require(Role::Operator)?;
-    match decisions::latest(tx.db(), Subject::Job(id), None)
-        .await?
-        .filter(|decision| decision.options.contains(&choice))
-    {
+    let fits = |decision: &Decision| {
+        decision.options.contains(&choice)
+            || decision.is_open() && choice == Choice::Retry && decision.kind == Kind::Stop
+    };
+    match decisions::latest(tx.db(), Subject::Job(id), None).await?.filter(fits) {
         Some(decision) if decision.is_open() || decision.answer.is_some() => {
             decision.permit(actor, choice).map(|()| decision)
         }

@@ -122,6 +122,11 @@ fn folders() -> Result<impl BaseStrategy> {
         .context("there is no home folder; pass --config and set data_dir")
 }
 
+/// A path from the command line, as another process would need it.
+pub fn typed_path(path: &Path) -> std::io::Result<PathBuf> {
+    std::path::absolute(expand_home(path))
+}
+
 pub fn expand_home(path: &Path) -> PathBuf {
     match (path.strip_prefix("~"), std::env::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),

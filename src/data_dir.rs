@@ -58,7 +58,7 @@ impl DataDir {
         self.0.join("scratch")
     }
 
-    /// The sandbox's own `/etc` files.
+    /// The sandbox's own `/etc` files, and its runner.
     pub fn sandbox_etc(&self) -> PathBuf {
         self.0.join("sandbox")
     }

@@ -22,16 +22,16 @@ impl SecretRef {
         let value = match self {
             Self::Env(name) => std::env::var(name).unwrap_or_default(),
             Self::File(path) => std::fs::read_to_string(path).map_err(|error| {
-                refusal!(Unavailable, "secret-unreadable", path = &path.display(), cause = &error)
+                refusal!(Denied, "secret-unreadable", path = &path.display(), cause = &error)
             })?,
         };
         // Editors add line ends and byte order marks; env files keep their quotes.
         let value = value.trim_matches(|c: char| c.is_whitespace() || "\u{feff}\"'".contains(c));
         if value.is_empty() {
-            refuse!(Unavailable, "secret-missing", reference = self);
+            refuse!(Denied, "secret-missing", reference = self);
         }
         if !value.bytes().all(|byte| byte.is_ascii_graphic()) {
-            refuse!(Unavailable, "secret-malformed", reference = self);
+            refuse!(Denied, "secret-malformed", reference = self);
         }
         Ok(value.into())
     }

@@ -8,7 +8,7 @@ use sqlx::types::Json;
 
 use crate::people::{Actor, Role};
 use crate::store::{Db, Tx, audit};
-use crate::workflow::{self, Template};
+use crate::workflow::{self, Gate, Template};
 use crate::{ids, spelling};
 
 pub const STANDARD: &str = "standard-dev";
@@ -29,11 +29,13 @@ pub struct Summary {
     pub stages: Vec<String>,
     /// Keys in the file that were accepted but change nothing.
     pub no_effect: Vec<String>,
+    /// What is allowed, but may be a slip.
+    pub warnings: Vec<String>,
 }
 
 fn summary(template: Template, no_effect: Vec<String>) -> Summary {
     let stages = template.stages.into_iter().map(|stage| stage.name).collect();
-    Summary { name: template.name, stages, no_effect }
+    Summary { name: template.name, stages, no_effect, warnings: Vec::new() }
 }
 
 /// Jobs keep the template that they started with, so replacing one is safe.
@@ -54,7 +56,21 @@ pub async fn put(tx: &mut Tx, actor: &Actor, source: &str) -> Result<Summary> {
         &template,
     )
     .await?;
-    Ok(summary(template, parsed.no_effect))
+    let has_approval = template.stages.iter().any(|stage| stage.gate == Gate::HumanApprove);
+    let merges_unasked = !has_approval && template.stages.iter().any(|stage| stage.delivers);
+    let mut warnings =
+        Vec::from_iter(merges_unasked.then(|| text!("template-unattended").to_string()));
+    for role in template.stages.iter().filter_map(|stage| stage.role.as_ref()) {
+        if sqlx::query("SELECT 1 FROM roles WHERE role = ?")
+            .bind(role)
+            .fetch_optional(tx.db())
+            .await?
+            .is_none()
+        {
+            warnings.push(text!("template-role-empty", role = role).to_string());
+        }
+    }
+    Ok(Summary { warnings, ..summary(template, parsed.no_effect) })
 }
 
 pub async fn list(db: &mut Db) -> Result<Vec<Summary>> {

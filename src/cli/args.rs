@@ -15,7 +15,7 @@ use crate::ids::{DecisionId, JobId, PlanId, RunId};
 use crate::jobs::NewJob;
 use crate::people::teams::NewTeam;
 use crate::people::{NewUser, Role};
-use crate::projects::{NewProject, Settings};
+use crate::projects::{NewProject, ProjectChange};
 
 /// Run coding agents from team chat, behind gates, budgets and a person's approval.
 ///
@@ -80,6 +80,9 @@ pub enum Work {
     Dispatch {
         #[command(flatten)]
         job: NewJob,
+        /// The rest of the text, if it was not quoted
+        #[arg(hide = true)]
+        more: Vec<String>,
         /// Follow the job until it ends or needs a person
         #[arg(long)]
         wait: bool,
@@ -227,7 +230,7 @@ pub enum ProjectAction {
     Set {
         id: String,
         #[command(flatten)]
-        settings: Settings,
+        change: ProjectChange,
     },
     /// List projects
     List,

@@ -10,6 +10,7 @@ use super::args::{
 };
 use super::client::Client;
 use super::output::{Output, cell};
+use crate::config;
 use crate::people::credentials::ONE_TIME_MINUTES;
 
 /// One kind of thing in the API, and the fields to show of it.
@@ -77,11 +78,12 @@ pub async fn run(client: &Client, command: Manage, out: Output) -> Result<()> {
             );
             match action {
                 ProjectAction::Add(mut project) => {
-                    project.repo = std::path::absolute(crate::config::expand_home(&project.repo))?;
+                    project.repo = config::typed_path(&project.repo)?;
                     projects.add(&project).await
                 }
-                ProjectAction::Set { id, settings } => {
-                    projects.send(Method::PATCH, &[&id], &settings).await
+                ProjectAction::Set { id, mut change } => {
+                    change.repo = change.repo.as_deref().map(config::typed_path).transpose()?;
+                    projects.send(Method::PATCH, &[&id], &change).await
                 }
                 ProjectAction::List => projects.list().await,
             }
@@ -137,7 +139,9 @@ pub async fn run(client: &Client, command: Manage, out: Output) -> Result<()> {
         Manage::Template(TemplateAction::Add { file }) => {
             let source = std::fs::read_to_string(&file)
                 .with_context(|| format!("cannot read {} as UTF-8 text", file.display()))?;
-            of("templates", &["name", "stages", "no_effect"]).add(&json!({"source": source})).await
+            of("templates", &["name", "stages", "no_effect", "warnings"])
+                .add(&json!({"source": source}))
+                .await
         }
         Manage::Template(TemplateAction::List) => of("templates", &["name", "stages"]).list().await,
     }

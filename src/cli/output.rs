@@ -87,7 +87,7 @@ pub fn cell(row: &Value, key: &str) -> String {
         }
         Value::Array(items) => {
             let separator = match key {
-                "argv" => " ",
+                "argv" | "warnings" => " ",
                 "stages" => " → ",
                 "checks" => " · ",
                 _ => ", ",

@@ -8,6 +8,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use super::output::{self, Output, cell};
+use crate::catalog::resources;
 use crate::config::{Config, TELEGRAM_TOKEN_VARIABLE};
 use crate::people::Actor;
 use crate::people::credentials::{self, Kind, ONE_TIME_MINUTES};
@@ -52,7 +53,13 @@ async fn greet(service: &Service, out: Output) -> Result<()> {
     let code = credentials::issue(&mut tx, &owner, &owner.user.name, Kind::PairingCode).await?;
     let projects: Vec<_> =
         projects::list(tx.db(), &owner).await?.into_iter().map(|project| project.id).collect();
+    let resources = resources::list(tx.db(), &owner).await?;
     tx.commit().await?;
+    for resource in resources {
+        if let Some(Err(error)) = resource.secret()?.map(|secret| secret.read()) {
+            tracing::warn!("the resource {} cannot be used: {error}", resource.id);
+        }
+    }
 
     let (admin, gateway) =
         (format!("http://{}", config.admin), format!("http://{}", config.gateway));

@@ -35,7 +35,8 @@ pub async fn run(client: &Client, command: Work, out: Output) -> Result<()> {
         out.show(&client.post(&["jobs", &job.to_string(), choice.name()], &body).await?, describe)
     };
     match command {
-        Work::Dispatch { mut job, wait } => {
+        Work::Dispatch { mut job, more, wait } => {
+            job.text = [vec![job.text], more].concat().join(" ");
             if job.text == "-" {
                 job.text = std::io::read_to_string(std::io::stdin())
                     .context("cannot read standard input as UTF-8 text")?;

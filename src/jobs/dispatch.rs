@@ -12,7 +12,7 @@ use crate::notices::{self, News, Origin};
 use crate::people::{Actor, Role};
 use crate::runner::Sandbox;
 use crate::store::{Topic, Tx, audit};
-use crate::workflow::{Gate, Progress, Status};
+use crate::workflow::{Progress, Status};
 use crate::{clip, clock, projects, secrets};
 
 const MAX_BRIEF: usize = 1 << 20;
@@ -23,6 +23,7 @@ const MAX_TITLE: usize = 80;
 pub struct NewJob {
     pub project: String,
     /// What to do. Its first line is the job's title. On the command line, - reads standard input
+    #[arg(allow_hyphen_values = true)]
     pub text: String,
     /// [default: the project's engineer]
     #[arg(long)]
@@ -73,15 +74,9 @@ pub async fn dispatch(
         Some(name) => templates::named(tx.db(), name).await?,
         None => project.workflow(tx.db()).await?,
     };
-    for stage in template
-        .stages
-        .iter_mut()
-        .filter(|stage| stage.gate == Gate::TestsPass && stage.command.is_none())
-    {
-        let missing =
-            || refusal!(Conflict, "no-test-command", stage = &stage.name, project = &project.id);
-        stage.command = Some(project.test_command.clone().ok_or_else(missing)?);
-    }
+    let missing =
+        |stage| refusal!(Conflict, "no-test-command", stage = stage, project = &project.id);
+    template.inherit(project.test_command.as_deref()).map_err(missing)?;
 
     let title =
         clip::line(from.title.as_deref().or(text.lines().next()).unwrap_or_default(), MAX_TITLE);

@@ -64,6 +64,8 @@ pub struct Facts {
     pub tests: Option<(CommitId, Option<u32>)>,
     /// The commit that last passed a review, and the start of what the reviewer said.
     pub review: Option<(CommitId, String)>,
+    /// The start of what the last working agent said.
+    pub answer: String,
     pub activity: Option<Text>,
 }
 

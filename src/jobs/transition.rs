@@ -22,6 +22,17 @@ pub async fn advance(tx: &mut Tx, by: By<'_>, mut job: Job, event: Event) -> Res
     let out_of_turn = |job: &Job| {
         refusal!(Conflict, "job-out-of-turn", job = &job.id, status = job.status().text())
     };
+    if event == Event::Retried {
+        // The person may have just corrected the project's test command.
+        let _ = job
+            .template
+            .inherit(projects::get(tx.db(), &job.project).await?.test_command.as_deref());
+        sqlx::query("UPDATE jobs SET template = ? WHERE id = ?")
+            .bind(Json(&job.template))
+            .bind(job.id)
+            .execute(tx.db())
+            .await?;
+    }
     let was_running = matches!(job.status(), Status::Queued | Status::Running);
     let (progress, effects) =
         workflow::decide(&job.template, &job.progress, event).map_err(|_| out_of_turn(&job))?;

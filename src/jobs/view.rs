@@ -87,7 +87,7 @@ impl Job {
         }
         let has_changes = self.facts.diff.files > 0;
         match &self.progress.step {
-            Step::Start if self.waits_for.is_empty() => text!("doing-queued"),
+            Step::Start if self.waits_for.is_empty() => text!("doing-start"),
             Step::Start => text!(
                 "doing-after",
                 jobs =
@@ -157,6 +157,15 @@ impl Job {
             "" => Some(text!("review-passed")),
             words => Some(text!("review-said", words = words)),
         });
-        tests.into_iter().chain(review).collect()
+        // With no change to look at, what the agent said is the result.
+        let is_result =
+            self.facts.diff.files == 0 && matches!(self.status(), Status::Waiting | Status::Done);
+        let answer = Some(&self.facts.answer).filter(|answer| is_result && !answer.is_empty());
+        answer
+            .map(|words| text!("agent-said", words = words))
+            .into_iter()
+            .chain(tests)
+            .chain(review)
+            .collect()
     }
 }

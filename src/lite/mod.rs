@@ -69,6 +69,8 @@ pub struct Lite<'a> {
     pub model: &'a str,
     pub system: String,
     pub most_steps: usize,
+    /// A person can ask for the rest of an answer. A stage would pass as finished.
+    pub takes_cut_answers: bool,
 }
 
 impl Lite<'_> {
@@ -84,13 +86,11 @@ impl Lite<'_> {
             let reply = self.ask(&mut transcript, &names, model).await?;
             let mut follow_up = Vec::new();
             let mut is_misstep = true;
-            if reply.was_cut && (!reply.calls.is_empty() || reply.text.is_empty()) {
+            let is_usable_if_cut =
+                self.takes_cut_answers && reply.calls.is_empty() && !reply.text.is_empty();
+            if reply.was_cut && !is_usable_if_cut {
                 follow_up.push(Turn::User(prompt!("cut_off")));
-            } else if reply.calls.is_empty()
-                && ["<tool_call>", "<function=", "[TOOL_CALLS]"]
-                    .iter()
-                    .any(|mark| reply.text.contains(mark))
-            {
+            } else if reply.calls.is_empty() && is_call_as_text(&reply.text) {
                 follow_up
                     .extend([Turn::Assistant(reply.text), Turn::User(prompt!("call_as_text"))]);
             } else if reply.calls.is_empty() {
@@ -177,6 +177,16 @@ impl Lite<'_> {
             tokio::time::sleep(pause).await;
         }
     }
+}
+
+/// As opposed to an answer that talks about such marks, which has them in code or within a sentence.
+fn is_call_as_text(text: &str) -> bool {
+    let mut prose = text.split("```").step_by(2).flat_map(str::lines);
+    prose.any(|line| {
+        ["<tool_call>", "<function=", "[TOOL_CALLS]"]
+            .iter()
+            .any(|mark| line.trim_start().starts_with(mark))
+    })
 }
 
 #[cfg(test)]

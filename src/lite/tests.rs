@@ -51,7 +51,13 @@ async fn play(replies: impl Into<VecDeque<(u16, Value)>>) -> Played {
     let folder = tempfile::tempdir().unwrap();
     let script = Script { replies: Mutex::new(replies.into()), requests: Mutex::default() };
     let mut tools = WorkspaceTools { root: folder.path().into(), read_only: false, report: drop };
-    let lite = Lite { flavor: Flavor::Openai, model: "m", system: String::new(), most_steps: 60 };
+    let lite = Lite {
+        flavor: Flavor::Openai,
+        model: "m",
+        system: String::new(),
+        most_steps: 60,
+        takes_cut_answers: false,
+    };
     let answer = lite.run(vec![Turn::User("The brief.".into())], &script, &mut tools).await;
     Played { answer, requests: script.requests.into_inner(), folder }
 }
@@ -101,6 +107,12 @@ async fn a_malformed_call_gets_a_second_chance_but_not_endless_ones() {
     assert!(played.heard(3).contains("no tool called bash"));
     assert_eq!(played.requests[1]["messages"][2]["tool_calls"][0]["function"]["arguments"], "{}");
     assert!(played.answer.is_ok());
+    assert!(
+        play([says("The parser strips `<tool_call>` tags:\n```\n<tool_call>\n```")])
+            .await
+            .answer
+            .is_ok()
+    );
     assert!(play(missteps).await.answer.unwrap_err().to_string().contains("3 unusable"));
 }
 

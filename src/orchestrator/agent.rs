@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::delivery;
 use super::driver::Driver;
 use crate::budget::{Payer, grants};
 use crate::catalog::agents::{self, Agent, Executor};
@@ -76,15 +77,26 @@ impl Driver<'_> {
                 .run(move |source| source.commit(&commit, &changes, &agent.id, &message));
             commit = committed.await?;
         }
+        let mut markers = None;
+        if self.job.progress.has_had_conflict && run.keeps_changes {
+            let (base, commit) = (self.job.progress.base.clone(), commit.clone());
+            markers = delivery::conflict(
+                self.source.run(move |source| source.unresolved(&base, &commit)).await?,
+            );
+        }
+        if stage.gate != Gate::AgentReview {
+            self.job.facts.answer = clip::line(&finished.output, 300);
+        }
         self.ended_run = Some(runs::Ended {
             id,
             succeeded: stop.is_none(),
             output: finished.output,
             log: finished.log,
         });
-        Ok(match stop {
-            Some(stop) => Event::RunFailed { commit, stop },
-            None => Event::Worked { commit },
+        Ok(match (stop, markers) {
+            (Some(stop), _) => Event::RunFailed { commit, stop },
+            (None, Some(failure)) => Event::LeftMarkers { commit, failure },
+            (None, None) => Event::Worked { commit },
         })
     }
 

@@ -17,15 +17,10 @@ impl Driver<'_> {
         self.take_merge_turn().await;
         let (message, author, (base, head)) =
             (self.commit_message().await?, self.job.requester_name.clone(), self.range());
-        let may_have_markers = self.job.progress.has_had_conflict;
+        let branch = self.job.branch.clone();
         let prepare = move |source: &Source| {
-            if let Some(failure) = may_have_markers
-                .then(|| source.unresolved(&base, &head))
-                .transpose()?
-                .and_then(conflict)
-            {
-                return Ok(Event::Failed { failure });
-            }
+            // Refuses if someone has added to the branch, as their commit would be left out.
+            source.save(&branch, &head)?;
             let tip = source.refresh()?;
             if tip != base {
                 let combination = source.combine(&base, &head, &tip)?;
@@ -70,6 +65,6 @@ impl Driver<'_> {
     }
 }
 
-fn conflict(files: Vec<String>) -> Option<Failure> {
+pub fn conflict(files: Vec<String>) -> Option<Failure> {
     (!files.is_empty()).then(|| Failure { kind: FailureKind::Conflict, output: files.join("\n") })
 }

@@ -9,7 +9,7 @@ use super::driver::Driver;
 use crate::clip;
 use crate::jobs::runs;
 use crate::refusal::RefusalKind;
-use crate::runner::{Ending, Run, Task};
+use crate::runner::{Ending, Run};
 use crate::workflow::{self, Event, Failure, FailureKind, Stage, Verdict};
 
 /// What a shell reports for a program that it cannot run, or cannot find.
@@ -30,13 +30,7 @@ impl Driver<'_> {
         let id = runs::start(&mut tx, &self.job, &stage.name, None, command).await?;
         tx.commit().await?;
 
-        let run = Run {
-            commit: self.job.progress.head.clone(),
-            branch: self.job.branch.clone(),
-            task: Task::Tests { command: command.to_owned() },
-            model: None,
-            keeps_changes: false,
-        };
+        let run = Run::tests(self.job.progress.head.clone(), &self.job.branch, command);
         let deadline = tokio::time::sleep(Duration::from_secs(stage.timeout_s.into()));
         let (finished, _) = self.in_sandbox(&run, "", deadline).await?;
         let (kind, last_line) = match finished.ending {
@@ -84,9 +78,18 @@ impl Driver<'_> {
     }
 }
 
-/// Launchers that report a missing test program with a status of their own.
+/// Launchers that report a missing test program with a status of their own, and package
+/// managers that found no network.
 fn lacks_program(output: &str) -> bool {
     let last = output.trim_end().lines().last().unwrap_or_default();
+    let offline = [
+        "Could not resolve host",
+        "Couldn't resolve host",
+        "Temporary failure in name resolution",
+        "getaddrinfo EAI_AGAIN",
+        "dial tcp: lookup",
+    ];
     last.ends_with(": No module named pytest")
         || last.starts_with("make") && last.ends_with("Error 127")
+        || offline.iter().any(|words| output.contains(words))
 }

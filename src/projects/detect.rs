@@ -3,9 +3,11 @@
 use std::path::Path;
 
 use anyhow::Result;
-use git2::{BranchType, Repository, Tree};
+use git2::{BranchType, Repository, Tree, TreeWalkMode, TreeWalkResult};
 
 use crate::{clip, repo};
+
+const PYTEST: &str = "python3 -m pytest";
 
 #[derive(Debug)]
 pub struct Found {
@@ -21,6 +23,7 @@ pub fn inspect(path: &Path, branch: Option<&str>) -> Result<Found> {
     let Some(root) = root.to_str() else {
         refuse!(Invalid, "repo-missing", path = &root.display());
     };
+    repo::require_usable(&repository)?;
     let branch = match branch {
         Some(branch) => branch.to_owned(),
         None => base_branch(&repository, root)?,
@@ -76,19 +79,6 @@ impl Files<'_> {
         let text = blob.map(|blob| String::from_utf8_lossy(blob.content()).into_owned());
         text.unwrap_or_default().trim_start_matches('\u{feff}').to_owned()
     }
-
-    /// The first path in `folder` whose name passes `test`.
-    fn find(&self, folder: &str, test: impl Fn(&str) -> bool) -> Option<String> {
-        let tree = match folder {
-            "" => self.tree.clone(),
-            _ => self.repository.find_tree(self.tree.get_name(folder)?.id()).ok()?,
-        };
-        let name = tree
-            .iter()
-            .filter_map(|entry| entry.name().ok().map(String::from))
-            .find(|name| test(name))?;
-        Some(Path::new(folder).join(name).to_str()?.to_owned())
-    }
 }
 
 fn test_command(files: &Files<'_>) -> Option<String> {
@@ -124,26 +114,45 @@ fn node(files: &Files<'_>) -> Option<String> {
 }
 
 fn python(files: &Files<'_>) -> Option<String> {
-    let is_test = |name: &str| {
-        name.ends_with(".py") && (name.starts_with("test") || name.ends_with("_test.py"))
-    };
-    let sample = ["tests", "test", ""]
-        .into_iter()
-        .find_map(|folder| Some((folder, files.find(folder, is_test)?)));
-    let mentions_pytest = |file| files.read(file).contains("pytest");
-    let configured =
-        ["pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini"].into_iter().any(mentions_pytest);
-    // unittest would find none of pytest's plain functions, and report success.
-    match sample {
-        Some((folder, path))
-            if !configured && path.contains("test_") && files.read(&path).contains("TestCase") =>
+    let mut tests = Vec::new();
+    let _ = files.tree.walk(TreeWalkMode::PreOrder, |folder, entry| {
+        let name = entry.name().unwrap_or_default();
+        if name.ends_with(".py")
+            && (name.starts_with("test_") || name.ends_with("_test.py") || name == "tests.py")
         {
-            let start = if folder.is_empty() { String::new() } else { format!(" -s {folder}") };
-            Some(format!("python3 -m unittest discover{start}"))
+            tests.push((folder.to_owned(), name.to_owned()));
         }
-        None if !configured => None,
-        _ => Some("python3 -m pytest".to_owned()),
+        if name.starts_with('.') || ["node_modules", "vendor", "site-packages"].contains(&name) {
+            TreeWalkResult::Skip
+        } else {
+            TreeWalkResult::Ok
+        }
+    });
+    let mentions_pytest = |file| files.read(file).contains("pytest");
+    if ["pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini"].into_iter().any(mentions_pytest) {
+        return Some(PYTEST.to_owned());
     }
+    // unittest passes in silence over plain functions, other names and folders that are no packages.
+    let (start, _) = tests.iter().min_by_key(|(folder, _)| folder.len())?;
+    let is_discovered = |(folder, name): &(String, String)| {
+        let source = files.read(&format!("{folder}{name}"));
+        let mut packages =
+            Path::new(folder).ancestors().take_while(|package| *package != Path::new(start));
+        name.starts_with("test")
+            && source.contains("TestCase")
+            && !source.lines().any(|line| {
+                line.starts_with("def test")
+                    || line.starts_with("async def test")
+                    || line.starts_with("import pytest")
+            })
+            && folder.starts_with(start)
+            && packages.all(|package| files.has(&package.join("__init__.py").to_string_lossy()))
+    };
+    Some(match start.trim_end_matches('/') {
+        _ if !tests.iter().all(is_discovered) => PYTEST.to_owned(),
+        "" => "python3 -m unittest discover".to_owned(),
+        folder => format!("python3 -m unittest discover -s {}", shlex::try_quote(folder).ok()?),
+    })
 }
 
 fn script(files: &Files<'_>) -> Option<String> {
@@ -172,7 +181,11 @@ fn script(files: &Files<'_>) -> Option<String> {
 
 /// The README's first paragraph of prose.
 fn description(files: &Files<'_>) -> String {
-    let readme = files.find("", |name| name.to_lowercase().starts_with("readme"));
+    let readme = files
+        .tree
+        .iter()
+        .filter_map(|entry| entry.name().ok().map(String::from))
+        .find(|name| name.to_lowercase().starts_with("readme"));
     let readme = readme.map(|path| files.read(&path)).unwrap_or_default();
     let is_prose = |line: &&str| line.starts_with(|c: char| c.is_alphanumeric() || c == '*');
     let lines = readme.lines().map(str::trim).skip_while(|line| !is_prose(line));
@@ -196,6 +209,18 @@ mod tests {
             (
                 &[("tests/test_a.py", "class A(TestCase): pass")],
                 Some("python3 -m unittest discover -s tests"),
+            ),
+            (
+                &[("tests/test_a.py", "TestCase"), ("tests/unit/test_b.py", "TestCase")],
+                Some(PYTEST),
+            ),
+            (
+                &[("tests/test_a.py", "TestCase"), ("tests/test_b.py", "def test_b(): pass")],
+                Some(PYTEST),
+            ),
+            (
+                &[("tests/unit/test_b.py", "TestCase")],
+                Some("python3 -m unittest discover -s tests/unit"),
             ),
             (&[("test.sh", "#!/bin/bash")], Some("bash test.sh")),
         ] {

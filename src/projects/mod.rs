@@ -104,10 +104,28 @@ pub async fn add(tx: &mut Tx, actor: &Actor, new: NewProject) -> Result<Project>
     save(tx, actor, "project.add", project, new.settings).await
 }
 
-pub async fn change(tx: &mut Tx, actor: &Actor, id: &str, settings: Settings) -> Result<Project> {
+#[derive(Debug, Serialize, Deserialize, clap::Args, utoipa::ToSchema)]
+pub struct ProjectChange {
+    /// Where the repository is now, if it has moved
+    #[arg(long, value_name = "PATH")]
+    #[schema(value_type = Option<String>)]
+    pub repo: Option<PathBuf>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub settings: Settings,
+}
+
+pub async fn change(
+    tx: &mut Tx,
+    actor: &Actor,
+    id: &str,
+    change: ProjectChange,
+) -> Result<Project> {
     actor.require(Role::Admin)?;
     let mut project = named(tx.db(), actor, id).await?;
-    if let Some(branch) = settings.branch.clone().filter(|branch| *branch != project.branch) {
+    let ProjectChange { repo, settings } = change;
+    let branch = settings.branch.clone().filter(|branch| *branch != project.branch);
+    if branch.is_some() {
         // Their approvals name the branch that they would be merged into.
         let open =
             "SELECT count(*) FROM jobs WHERE project = ? AND status NOT IN ('done', 'cancelled')";
@@ -115,9 +133,12 @@ pub async fn change(tx: &mut Tx, actor: &Actor, id: &str, settings: Settings) ->
         if count > 0 {
             refuse!(Conflict, "project-busy", count = count);
         }
-        let repo = PathBuf::from(&project.repo);
-        project.branch =
-            workers::blocking(move || detect::inspect(&repo, Some(&branch))).await?.branch;
+    }
+    if branch.is_some() || repo.is_some() {
+        let (repo, branch) =
+            (repo.unwrap_or(PathBuf::from(&project.repo)), branch.unwrap_or(project.branch));
+        let found = workers::blocking(move || detect::inspect(&repo, Some(&branch))).await?;
+        (project.repo, project.branch) = (found.repo, found.branch);
     }
     save(tx, actor, "project.set", project, settings).await
 }
@@ -141,7 +162,7 @@ async fn save(
     project.workflow(tx.db()).await?;
     sqlx::query(
         "INSERT INTO projects VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE
-         SET branch = ?3, description = ?4, team = ?5, template = ?6, test_command = ?7, job_budget = ?8",
+         SET repo = ?2, branch = ?3, description = ?4, team = ?5, template = ?6, test_command = ?7, job_budget = ?8",
     )
     .bind(&project.id)
     .bind(&project.repo)

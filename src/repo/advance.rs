@@ -20,8 +20,12 @@ impl Source {
     /// Starts a job's branch at `base`, and returns its name. A branch that holds other work keeps it.
     pub fn open_branch(&self, wanted: &str, base: &CommitId) -> Result<String> {
         let (repo, base) = (self.open_repo()?, oid(base)?);
-        let names =
-            std::iter::once(wanted.to_owned()).chain((2..).map(|n| format!("{wanted}-{n}")));
+        // git cannot have both `nodgate` and `nodgate/12`.
+        let is_folder_taken = wanted
+            .split_once('/')
+            .is_some_and(|(folder, _)| repo.refname_to_id(&branch_ref(folder)).is_ok());
+        let wanted = if is_folder_taken { wanted.replace('/', "-") } else { wanted.to_owned() };
+        let names = std::iter::once(wanted.clone()).chain((2..).map(|n| format!("{wanted}-{n}")));
         for name in names {
             let is_ours = match repo.refname_to_id(&branch_ref(&name)) {
                 Ok(at) => at == base,
@@ -116,8 +120,12 @@ fn copy(mirror: &Repository, target: &Odb<'_>, commit: Oid) -> Result<()> {
 
 /// `false` if the branch turned out not to be at `from`.
 fn advance(repo: &Repository, branch: &str, from: Oid, to: Oid) -> Result<bool> {
-    for checkout in checkout::checkouts(repo, branch)? {
-        checkout::follow(&checkout, from, to)?;
+    let checkouts = checkout::checkouts(repo, branch)?;
+    let followed = checkouts.iter().try_for_each(|checkout| checkout::follow(checkout, from, to));
+    let moved = followed.and_then(|()| set_branch(repo, branch, Some(from), to));
+    // The job may be cancelled now, so its changes must not stay behind as the user's own edits.
+    if moved.is_err() {
+        checkouts.iter().for_each(|checkout| drop(checkout::follow(checkout, to, from)));
     }
-    set_branch(repo, branch, Some(from), to)
+    moved
 }

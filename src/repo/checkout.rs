@@ -6,6 +6,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -53,7 +54,14 @@ pub fn follow(checkout: &Repository, from: Oid, to: Oid) -> Result<()> {
         return Ok(());
     }
     let root = checkout.workdir().context("a checkout has files")?;
-    let in_the_way = in_the_way(checkout, root, [&old, &new], &changed)?;
+    // A sparse checkout has some files in its index alone.
+    let index = checkout
+        .index()
+        .map_err(|error| refusal!(Conflict, "checkout-index", cause = error.message()))?;
+    let is_on_disk =
+        |path: &&PathBuf| !index.get_path(path, 0).is_some_and(|entry| is_sparse(&entry));
+    let on_disk: BTreeSet<_> = changed.iter().filter(is_on_disk).cloned().collect();
+    let in_the_way = in_the_way(checkout, root, [&old, &new], &on_disk)?;
     if !in_the_way.is_empty() {
         let named: Vec<_> =
             in_the_way.iter().take(MOST_NAMED).map(|path| path.to_string_lossy()).collect();
@@ -67,12 +75,17 @@ pub fn follow(checkout: &Repository, from: Oid, to: Oid) -> Result<()> {
     let is_kept = |path: &&PathBuf| {
         new.get_path(path).is_ok_and(|entry| entry.kind() != Some(git2::ObjectType::Tree))
     };
-    let (kept, removed): (Vec<_>, Vec<_>) = changed.iter().partition(is_kept);
+    let (kept, removed): (Vec<_>, Vec<_>) = on_disk.iter().partition(is_kept);
     let staging = root.join(STAGING);
     let replaced = stage(checkout, &new, &kept, &staging)
         .and_then(|()| replace(root, &staging, &kept, &removed));
     let _ = fs::remove_dir_all(&staging);
+    let (kept, removed): (Vec<_>, Vec<_>) = changed.iter().partition(is_kept);
     replaced.and_then(|()| update_index(checkout, &new, &kept, &removed)).map_err(locks::unwritable)
+}
+
+fn is_sparse(entry: &git2::IndexEntry) -> bool {
+    git2::IndexEntryExtendedFlag::from_bits_truncate(entry.flags_extended).is_skip_worktree()
 }
 
 /// libgit2 writes the files, so that modes, links and line endings come out as git's would.
@@ -118,8 +131,24 @@ fn replace(root: &Path, staging: &Path, kept: &[&PathBuf], removed: &[&PathBuf])
             fs::create_dir_all(target)?;
         } else {
             let _ = fs::remove_dir(&target);
+            keep_permissions(&target, &source)?;
             fs::rename(source, &target).with_context(|| path.display().to_string())?;
         }
+    }
+    Ok(())
+}
+
+/// A file that its owner has kept private stays so. Only whether it is executable comes from git.
+fn keep_permissions(old: &Path, new: &Path) -> Result<()> {
+    let mode = |path: &Path| {
+        path.symlink_metadata()
+            .ok()
+            .filter(fs::Metadata::is_file)
+            .map(|found| found.permissions().mode())
+    };
+    if let Some((theirs, ours)) = mode(old).zip(mode(new)) {
+        let executable = if ours & 0o100 == 0 { 0 } else { (theirs & 0o444) >> 2 };
+        fs::set_permissions(new, fs::Permissions::from_mode(theirs & 0o666 | executable))?;
     }
     Ok(())
 }
@@ -138,6 +167,10 @@ fn update_index(
     }
     for path in kept {
         let entry = wanted.get_path(path, 0).context("a kept path is in the tree")?;
+        if let Some(old) = index.get_path(path, 0).filter(is_sparse) {
+            index.add(&git2::IndexEntry { id: entry.id, mode: entry.mode, ..old })?;
+            continue;
+        }
         // Adding by path also records the file's times, without which scripts would see it as changed.
         let added = index.add_path(path).ok().and_then(|()| index.get_path(path, 0));
         if added.is_none_or(|added| (added.id, added.mode) != (entry.id, entry.mode)) {
@@ -155,6 +188,10 @@ fn in_the_way(
     [old, new]: [&Tree<'_>; 2],
     changed: &BTreeSet<PathBuf>,
 ) -> Result<BTreeSet<PathBuf>> {
+    // No paths at all would mean every path.
+    if changed.is_empty() {
+        return Ok(BTreeSet::new());
+    }
     let is_no_folder =
         |path: &&Path| root.join(path).symlink_metadata().is_ok_and(|found| !found.is_dir());
     let folders: BTreeSet<_> = changed.iter().flat_map(|path| path.ancestors().skip(1)).collect();

@@ -2,9 +2,13 @@
 //!
 //! A run hands back files, not git objects, so nothing that an agent wrote is ever parsed as git data.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
 use anyhow::Result;
 use git2::build::TreeUpdateBuilder;
-use git2::{FileMode, Oid, Repository};
+use git2::{AttrCheckFlags, FileMode, Oid, Repository};
 
 use super::{Source, commit_id, oid, signature};
 use crate::workflow::CommitId;
@@ -29,6 +33,7 @@ impl Source {
         author: &str,
         message: &str,
     ) -> Result<CommitId> {
+        self.refuse_filtered(changes)?;
         let mirror = self.open_mirror()?;
         let before = mirror.find_commit(oid(parent)?)?.tree_id();
         let after = apply(&mirror, before, changes)
@@ -37,6 +42,25 @@ impl Source {
             return Ok(parent.clone());
         }
         write(&mirror, after, &[parent], author, message)
+    }
+
+    /// A filter, such as git-crypt's or Git LFS's, is a program of the user's, which we never run.
+    /// Without it, what should be encrypted would be committed in the clear.
+    fn refuse_filtered(&self, changes: &[Change]) -> Result<()> {
+        let repo = self.open_repo()?;
+        let config = repo.config()?.snapshot()?;
+        for path in changes.iter().map(|change| Path::new(OsStr::from_bytes(&change.path))) {
+            let filter = repo.get_attr(path, "filter", AttrCheckFlags::default()).ok().flatten();
+            let is_set_up = |name: &&str| {
+                ["clean", "process"]
+                    .iter()
+                    .any(|key| config.get_str(&format!("filter.{name}.{key}")).is_ok())
+            };
+            if let Some(filter) = filter.filter(is_set_up) {
+                refuse!(Invalid, "changes-filtered", path = &path.display(), filter = filter);
+            }
+        }
+        Ok(())
     }
 
     /// One commit on `base` with exactly `head`'s tree. `None` if the two trees are the same.

@@ -20,14 +20,23 @@ static UPDATES: LazyLock<Mutex<HashMap<PathBuf, Arc<Mutex<()>>>>> = LazyLock::ne
 impl Source {
     /// Returns the base branch's tip, which the mirror then holds.
     pub fn refresh(&self) -> Result<CommitId> {
-        let wanted = tip(&self.open_repo()?, &self.branch)?;
+        let repo = self.open_repo()?;
+        let wanted = tip(&repo, &self.branch)?;
         let mirrored = || Ok::<_, anyhow::Error>(self.open_mirror()?.refname_to_id(BASE_REF)?);
         self.exclusively(|| {
-            if mirrored().ok() == Some(wanted) {
-                return Ok(commit_id(wanted));
+            let mut tip = wanted;
+            if mirrored().ok() != Some(wanted) {
+                self.fetch()?;
+                tip = mirrored()?;
             }
-            self.fetch()?;
-            mirrored().map(commit_id)
+            // Jobs ignore what the user has git ignore in this clone alone.
+            let (theirs, ours) =
+                (repo.commondir().join("info/exclude"), self.mirror.join("info/exclude"));
+            let patterns = std::fs::read(theirs).unwrap_or_default();
+            if std::fs::read(&ours).ok().as_ref() != Some(&patterns) {
+                std::fs::write(ours, patterns)?;
+            }
+            Ok(commit_id(tip))
         })
     }
 

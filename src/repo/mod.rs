@@ -67,6 +67,18 @@ fn open_with(path: &Path, flags: RepositoryOpenFlags) -> Result<Repository> {
     })
 }
 
+/// Refuses the kinds of repository that would only fail later, and less clearly.
+pub fn require_usable(repository: &Repository) -> Result<()> {
+    let config = repository.config()?.snapshot()?;
+    if config.get_str("extensions.objectformat").is_ok_and(|format| format != "sha1") {
+        refuse!(Invalid, "repo-not-sha");
+    }
+    if config.entries(Some(r"^remote\..*\.promisor$"))?.next().is_some() {
+        refuse!(Invalid, "repo-partial");
+    }
+    Ok(())
+}
+
 pub fn tip(repository: &Repository, branch: &str) -> Result<Oid> {
     if let Ok(tip) = repository.refname_to_id(&branch_ref(branch)) {
         return Ok(tip);

@@ -183,3 +183,54 @@ fn line_endings_follow_the_repositorys_attributes() {
         ("2\r\n".into(), String::new())
     );
 }
+
+#[test]
+fn a_landing_that_fails_leaves_the_files_as_they_were() {
+    for lock in [".git/index.lock", ".git/refs/heads/main.lock"] {
+        let sample = Sample::with(&[("a", "1")]);
+        let (base, head) = sample.work(&[("a", "2"), ("b", "2")]);
+        sample.write(&[(lock, "")]);
+        assert!(sample.source.land(&base, &head).is_err());
+        assert_eq!(sample.git("status --porcelain"), "", "{lock}");
+    }
+}
+
+#[test]
+fn a_sparse_checkout_and_a_private_file_stay_so() {
+    let sample = Sample::with(&[("in/a", "1"), ("out/b", "1")]);
+    sample.git("sparse-checkout set in");
+    std::fs::set_permissions(sample.source.repo.join("in/a"), PermissionsExt::from_mode(0o600))
+        .unwrap();
+    let (base, head) = sample.work(&[("in/a", "2"), ("out/b", "2")]);
+    sample.source.land(&base, &head).unwrap();
+    assert_eq!(
+        (sample.git("status --porcelain").as_str(), sample.source.repo.join("out").exists()),
+        ("", false)
+    );
+    assert_eq!(
+        sample.source.repo.join("in/a").metadata().unwrap().permissions().mode() & 0o777,
+        0o600
+    );
+}
+
+#[test]
+fn a_file_that_a_filter_would_encrypt_is_not_committed_in_the_clear() {
+    let sample = Sample::with(&[(".gitattributes", "*.key filter=crypt\n")]);
+    sample.git("config filter.crypt.clean rev");
+    let change = Change { path: "new.key".into(), mode: 0o100_644, content: b"x".into() };
+    let error = sample
+        .source
+        .commit(&sample.source.refresh().unwrap(), &[change], "agent", "Work")
+        .unwrap_err();
+    assert!(error.to_string().contains("new.key"), "{error}");
+}
+
+#[test]
+fn a_branch_called_nodgate_is_worked_around() {
+    let sample = Sample::with(&[("a", "1")]);
+    sample.git("branch nodgate");
+    assert_eq!(
+        sample.source.open_branch("nodgate/1", &sample.source.refresh().unwrap()).unwrap(),
+        "nodgate-1"
+    );
+}

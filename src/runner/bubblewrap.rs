@@ -2,6 +2,7 @@
 //! network, no other process, no home folder and none of the service's environment.
 
 use std::ffi::OsString;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
@@ -28,6 +29,7 @@ const OWN_ETC: [(&str, &str); 3] = [
     ("group", "agent:x:1000:\n"),
     ("hosts", "127.0.0.1 localhost sandbox\n::1 localhost\n"),
 ];
+const PINNED: &str = "runner-";
 const RECHECK: Duration = Duration::from_secs(3);
 
 pub struct Sandbox {
@@ -58,12 +60,20 @@ impl Sandbox {
         ];
         let mut environment = Vec::from(fixed.map(|(name, value)| (name, value.into())));
         environment.extend(toolchains.variables);
-        let policy = policy(config, &toolchains.folders, &std::env::current_exe()?);
+        let policy = policy(config, &toolchains.folders, &pin_binary(&etc)?);
         Ok(Self { policy, environment, data: config.data.clone(), trial: watch::Sender::new(None) })
     }
 
     /// Tries the sandbox until it starts, so that a fix takes effect without a restart.
     pub async fn keep_trying(&self) {
+        let earlier = std::fs::read_dir(self.data.sandbox_etc()).into_iter().flatten().flatten();
+        for pinned in earlier
+            .filter(|file| file.file_name().as_encoded_bytes().starts_with(PINNED.as_bytes()))
+        {
+            if !self.policy.contains(&pinned.path().into()) {
+                let _ = std::fs::remove_file(pinned.path());
+            }
+        }
         loop {
             let outcome = self.try_once().await.map_err(|error| refusal::explain(&error));
             let before = self.trial.send_replace(Some(outcome.clone()));
@@ -117,6 +127,19 @@ impl Sandbox {
             .kill_on_drop(true);
         Ok(command)
     }
+}
+
+/// Runs must get the binary that is running, even once it has been rebuilt, upgraded or moved.
+fn pin_binary(folder: &Path) -> Result<PathBuf> {
+    let binary = std::env::current_exe()?;
+    let found = binary.metadata()?;
+    let pinned = folder.join(format!("{PINNED}{}-{}", found.len(), found.mtime()));
+    if !pinned.exists() && std::fs::hard_link(&binary, &pinned).is_err() {
+        let partial = pinned.with_extension("new");
+        std::fs::copy(binary, &partial)?;
+        std::fs::rename(partial, &pinned)?;
+    }
+    Ok(pinned)
 }
 
 fn policy(config: &Config, toolchains: &[PathBuf], binary: &Path) -> Vec<OsString> {

@@ -29,6 +29,18 @@ pub struct Run {
     pub keeps_changes: bool,
 }
 
+impl Run {
+    pub fn tests(commit: CommitId, branch: &str, command: &str) -> Self {
+        Self {
+            commit,
+            branch: branch.to_owned(),
+            task: Task::Tests { command: command.to_owned() },
+            model: None,
+            keeps_changes: false,
+        }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub enum Task {
     Tests { command: String },

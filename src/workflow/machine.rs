@@ -20,6 +20,11 @@ pub enum Event {
         commit: CommitId,
         stop: Stop,
     },
+    /// The run finished, but `commit` still has conflict markers.
+    LeftMarkers {
+        commit: CommitId,
+        failure: Failure,
+    },
     Saved,
     Passed,
     Failed {
@@ -58,6 +63,7 @@ impl Event {
             Self::Started { .. } => "start",
             Self::Worked { .. } => "work",
             Self::RunFailed { .. } => "run_fail",
+            Self::LeftMarkers { .. } => "conflict_left",
             Self::Saved => "save",
             Self::Passed => "gate_pass",
             Self::Failed { .. } => "gate_fail",
@@ -136,6 +142,10 @@ impl Machine<'_> {
                 self.keep(commit);
                 self.rerun_or(stop)
             }
+            (S::Work, E::LeftMarkers { commit, failure }) => {
+                self.keep(commit);
+                self.fail(self.job.stage, failure)
+            }
             (S::Save(then), E::Saved) => (**then).clone(),
             (S::Check(gate), E::Passed) | (S::Ask(gate), E::Approved) => self.pass(*gate),
             (S::Check(gate), E::Failed { failure }) => self.fail(*gate, failure),
@@ -146,7 +156,6 @@ impl Machine<'_> {
             (S::Deliver, E::Combined { base, commit, conflict }) => {
                 self.combine(base, commit, conflict)
             }
-            (S::Deliver, E::Failed { failure }) => self.fail(self.job.stage, failure),
             (S::Deliver, E::NothingToDeliver) => S::Done { landed: None },
             (S::Deliver, E::Landing { commit }) => S::Land(commit),
             (S::Land(_), E::Overtaken) => S::Deliver,
@@ -248,8 +257,13 @@ impl Machine<'_> {
         let (stage, target) = (&self.template.stages[gate], self.template.rework_target(gate));
         let what = failure.kind.text();
         let by_person = matches!(failure.kind, FailureKind::Rejected { .. });
+        let is_setup = |failure: &Failure| failure.kind == FailureKind::Setup;
+        let is_setup_again = is_setup(&failure)
+            && self.job.fixing.as_ref().is_some_and(|(_, before)| is_setup(before));
         let reason = match target {
             None => Some(text!("stop-no-writer", what = what)),
+            // More attempts would only cost money: the agent has had its chance, and cannot install anything.
+            Some(_) if is_setup_again => Some(text!("stop-setup")),
             Some(_) if stage.on_fail == OnFail::Block => Some(text!("stop-blocked", what = what)),
             Some(_) if !by_person && self.job.cycles[gate] >= stage.max_cycles => {
                 Some(text!("stop-cycles", what = what, count = stage.max_cycles))

@@ -184,6 +184,8 @@ fn check(all: &[Written], index: usize) -> Result<Stage, String> {
         read_only: written.read_only.unwrap_or(false),
         gate: written.gate.unwrap_or_default(),
         command: written.gate_config.as_ref().and_then(|config| config.command.clone()),
+        inherits_command: written.gate == Some(Gate::TestsPass)
+            && written.gate_config.as_ref().is_none_or(|config| config.command.is_none()),
         on_fail: written.on_fail.unwrap_or_default(),
         rework_target,
         max_cycles: written.max_cycles.unwrap_or(3),

@@ -38,7 +38,7 @@ pub struct Progress {
     pub retries: u32,
     /// What is being fixed, and the stage whose gate found it.
     pub fixing: Option<(usize, Failure)>,
-    /// Conflict markers were once committed, so delivery looks for any that are left.
+    /// Conflict markers were once committed, so each later commit is searched for them.
     pub has_had_conflict: bool,
 }
 

@@ -17,6 +17,8 @@ pub struct Stage {
     pub gate: Gate,
     /// For a test gate, in place of the project's test command.
     pub command: Option<String>,
+    /// The command was filled in from the project, and so follows it at a retry.
+    pub inherits_command: bool,
     pub on_fail: OnFail,
     pub rework_target: Option<usize>,
     pub max_cycles: u32,
@@ -53,6 +55,15 @@ impl Stage {
 }
 
 impl Template {
+    /// Gives the project's test command to each test gate that names none. The error is a stage that is left without.
+    pub fn inherit(&mut self, test_command: Option<&str>) -> Result<(), String> {
+        for stage in self.stages.iter_mut().filter(|stage| stage.inherits_command) {
+            stage.command =
+                Some(test_command.map(String::from).or(stage.command.take()).ok_or(&stage.name)?);
+        }
+        Ok(())
+    }
+
     /// The stage that gets the work back when the gate of stage `gate` fails.
     pub fn rework_target(&self, gate: usize) -> Option<usize> {
         let stage = &self.stages[gate];

@@ -126,6 +126,7 @@ fn accepted(template: &Template, job: &Progress, fresh: usize) -> Vec<(Event, Pr
         Event::Worked { commit: id(fresh) },
         Event::Worked { commit: job.head.clone() },
         Event::RunFailed { commit: id(fresh), stop: stop.clone() },
+        Event::LeftMarkers { commit: id(fresh), failure: failure(FailureKind::Conflict) },
         Event::Saved,
         Event::Passed,
         Event::Passed,

@@ -63,8 +63,13 @@ async fn a_missing_test_program_is_a_set_up_problem() {
     world.run("project set shop --test no-such-program").await;
     assert_has(
         &world.dispatch("'Set it'", "blocked").await.to_string(),
-        &["set-up problem", "no-such-program"],
+        &["still cannot run", "no-such-program"],
     );
+    let runs = world.runs_by(1, "engineer").await;
+    assert!(runs.len() == 2 && runs[1]["brief"].as_str().unwrap().contains("set-up problem"));
+    world.run("project set shop --test true").await;
+    world.run("retry 1").await;
+    world.expect(1, "waiting").await;
 }
 
 #[tokio::test]
@@ -106,8 +111,12 @@ async fn an_agent_that_wrecks_its_git_folder_loses_no_work() {
 
 #[tokio::test]
 async fn a_job_that_changed_nothing_meets_its_gates_and_delivers_nothing() {
-    let world = World::with_engineer("true").await;
-    world.dispatch("'Look around'", "waiting").await;
+    let world = World::with_engineer("echo It is fine as it is.; touch excluded").await;
+    world.write("shop/.git/info/exclude", "excluded\n");
+    assert_has(
+        &world.dispatch("Look around", "waiting").await.to_string(),
+        &["It is fine as it is."],
+    );
     assert_has(&world.run("inbox").await, &["changed nothing"]);
     assert_eq!(world.approve(1, "done").await["merged"], json!(null));
     assert_eq!(world.git("rev-list --count main"), "1");
@@ -166,14 +175,12 @@ async fn a_conflict_goes_back_and_its_markers_never_land() {
     world.dispatch("'Reword it'", "waiting").await;
     world.write("shop/README.md", "mine\n");
     world.commit();
-    for reworks in 1..=2 {
-        assert_eq!(world.approve(1, "waiting").await["reworks"], reworks);
-    }
+    assert_eq!(world.approve(1, "blocked").await["reworks"], 4);
     assert_has(
         world.runs_by(1, "engineer").await[1]["brief"].as_str().unwrap(),
         &["These files conflict", "README.md"],
     );
-    world.run("reject 1 Really resolve it").await;
+    world.run("retry 1 Really resolve it").await;
     world.expect(1, "waiting").await;
     world.approve(1, "done").await;
     assert_eq!(world.read("shop/README.md"), "both\n");
@@ -247,4 +254,17 @@ async fn a_flood_of_output_is_bounded() {
             .await;
     let job = world.dispatch("x", "blocked").await.to_string();
     assert!(job.len() < 20_000 && job.contains("the end"), "{}", job.len());
+}
+
+#[tokio::test]
+async fn a_persons_commit_on_the_branch_is_never_left_out_in_silence() {
+    let world = World::with_engineer("echo 1 > answer").await;
+    world.dispatch("'- Set it'", "waiting").await;
+    world.git("checkout nodgate/1");
+    world.write("shop/mine", "x");
+    world.commit();
+    assert_has(
+        world.approve(1, "blocked").await["reason"].as_str().unwrap(),
+        &["commits that this job did not make"],
+    );
 }

@@ -20,6 +20,7 @@ async fn init_names_what_is_wrong_and_the_fix() {
         ("init --branch dev", &["no branch `dev`"]),
         ("init ../untested", &["--test COMMAND", "--no-tests"]),
         ("init --model mystery", &["no published price", "--input-price"]),
+        ("init --model claude-sonnet-4-5-typo", &["Did you mean --model claude-sonnet-4-5?"]),
         ("init --secret-ref sk-pasted-key", &["not the secret itself"]),
     ] {
         let error = world.refused(line).await;
@@ -55,6 +56,11 @@ async fn init_writes_the_default_config_and_lists_installed_agents() {
 async fn init_can_be_repeated_and_works_beside_a_running_service() {
     let world = World::new().await;
     assert_has(&world.run("init").await, &["already the project shop"]);
+    assert_has(&world.refused("init --model other").await, &["nothing was changed", "agent add"]);
+    assert_has(
+        &world.run("init --name red --test no-such-program").await,
+        &["TESTS FAIL", "no-such-program: not found"],
+    );
     assert_eq!(world.run("init --first-time").await, "");
     world.git("clone --depth 1 --no-local . '../My Shop'");
     assert_has(
@@ -69,8 +75,8 @@ async fn init_can_be_repeated_and_works_beside_a_running_service() {
         .iter()
         .map(|agent| agent["model"].clone())
         .collect();
-    assert_eq!(models, ["claude-sonnet-4-5", "claude-haiku-4-5"]);
-    world.user("ana", "operator").await.asks("Hello", "one of: My-Shop, shop").await;
+    assert_eq!(models, ["claude-sonnet-4-5", "claude-sonnet-4-5", "claude-haiku-4-5"]);
+    world.user("ana", "operator").await.asks("Hello", "one of: My-Shop, red, shop").await;
 }
 
 #[tokio::test]
@@ -99,12 +105,13 @@ async fn serve_needs_no_init_and_names_what_stops_it() {
 #[tokio::test]
 async fn a_repository_that_has_gone_stops_its_job_with_the_cause() {
     let world = World::with_engineer("echo 1 > answer").await;
-    std::fs::rename(world.path("shop/.git"), world.path("moved")).unwrap();
+    world.git("clone . ../moved");
+    std::fs::remove_dir_all(world.path("shop/.git")).unwrap();
     assert_has(
         world.dispatch("x", "blocked").await["reason"].as_str().unwrap(),
         &["no git repository at"],
     );
-    std::fs::rename(world.path("moved"), world.path("shop/.git")).unwrap();
+    world.run("project set shop --repo ../moved").await;
     world.run("retry 1").await;
     world.expect(1, "waiting").await;
 }

@@ -10,7 +10,7 @@ use crate::catalog::agents::{self, Agent, Assignment};
 use crate::catalog::resources::{self, Resource};
 use crate::catalog::templates::{self, Summary};
 use crate::gateway::trial::{self, Trial};
-use crate::projects::{self, NewProject, Project, Settings};
+use crate::projects::{self, NewProject, Project, ProjectChange};
 use crate::setup::{self, Setup};
 
 pub fn routes() -> Routes {
@@ -44,13 +44,13 @@ async fn list_projects(call: Call) -> Answer<Vec<Project>> {
 }
 
 /// Change a project's settings
-#[utoipa::path(patch, path = "/api/projects/{id}", params(("id" = String, Path)), request_body = Settings, responses((status = OK, body = Project)))]
+#[utoipa::path(patch, path = "/api/projects/{id}", params(("id" = String, Path)), request_body = ProjectChange, responses((status = OK, body = Project)))]
 async fn change_project(
     call: Call,
     Path(id): Path<String>,
-    Body(settings): Body<Settings>,
+    Body(change): Body<ProjectChange>,
 ) -> Answer<Project> {
-    call.change(async |tx, actor| projects::change(tx, actor, &id, settings).await).await
+    call.change(async |tx, actor| projects::change(tx, actor, &id, change).await).await
 }
 
 /// Add or replace a model resource

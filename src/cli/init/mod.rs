@@ -2,10 +2,11 @@
 
 mod model;
 mod questions;
+mod rehearsal;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
 
 use super::client::Client;
@@ -16,8 +17,7 @@ use crate::money::Money;
 use crate::people::Actor;
 use crate::projects::detect::{self, Found};
 use crate::projects::{self, NewProject, Settings};
-use crate::refusal::{self, Refusal};
-use crate::runner::Sandbox;
+use crate::refusal::Refusal;
 use crate::service::Storage;
 use crate::setup::{self, Setup};
 use crate::{data_dir, ids};
@@ -106,8 +106,23 @@ async fn set_up(config: &Config, options: Options, target: &Target, out: Output)
     if let Some(project) =
         existing.iter().find(|project| project["repo"] == *found.repo && options.name.is_none())
     {
+        let changes = options.model.names_a_model()
+            || options.test.is_some()
+            || options.branch.is_some()
+            || options.budget_usd.is_some();
+        ensure!(
+            !changes,
+            "{} is already the project {}, so nothing was changed. Use `nodgate project set` for its tests and branch, \
+             `nodgate grant add` for its budget, and `nodgate resource add` and `nodgate agent add` for its model.",
+            found.repo,
+            cell(project, "id")
+        );
         return out.show(&json!({"project": project}), |_| {
-            format!("{} is already the project {1}. Nothing was changed; `nodgate project set {1}` changes it.", found.repo, cell(project, "id"))
+            format!(
+                "{} is already the project {}. Nothing was changed.",
+                found.repo,
+                cell(project, "id")
+            )
         });
     }
     let test = match options.test.or(found.test_command) {
@@ -140,12 +155,8 @@ async fn set_up(config: &Config, options: Options, target: &Target, out: Output)
 
     let installed: Vec<_> =
         AGENT_PROGRAMS.into_iter().filter(|program| which::which(program).is_ok()).collect();
-    let sandbox = Sandbox::new(config)?
-        .try_once()
-        .await
-        .err()
-        .map(|error| refusal::explain(&error).to_string());
-    let summary = json!({"project": project, "model": chosen, "budget_usd": budget, "agents_found": installed, "sandbox_problem": sandbox, "config": config.path});
+    let sandbox = rehearsal::run(config, &project).await.map_err(|error| error.to_string());
+    let summary = json!({"project": project, "model": chosen, "budget_usd": budget, "agents_found": installed, "sandbox_problem": sandbox.as_ref().err(), "config": config.path});
     out.show(&summary, |summary| {
         let found = match cell(summary, "agents_found") {
             none if none.is_empty() => none,
@@ -172,7 +183,7 @@ async fn set_up(config: &Config, options: Options, target: &Target, out: Output)
                 "  Budget",
                 format!("{budget} a month, and {} a job", cell(&project, "job_budget_usd")),
             ),
-            ("  Sandbox", sandbox.unwrap_or("bubblewrap works".to_owned())),
+            ("  Sandbox", sandbox.unwrap_or_else(|problem| problem)),
             ("  Chat", chat),
             ("  Settings", config.path.display().to_string()),
         ]);
@@ -185,9 +196,8 @@ async fn set_up(config: &Config, options: Options, target: &Target, out: Output)
 }
 
 fn repository(options: &Options, questions: &Questions) -> Result<Found> {
-    let inspect = |path: &Path| {
-        detect::inspect(&std::path::absolute(config::expand_home(path))?, options.branch.as_deref())
-    };
+    let inspect =
+        |path: &Path| detect::inspect(&config::typed_path(path)?, options.branch.as_deref());
     let is_absent = |error: &anyhow::Error| {
         error.downcast_ref::<Refusal>().is_some_and(|refusal| refusal.text.key() == "repo-missing")
     };

@@ -12,7 +12,7 @@ use crate::config::Config;
 use crate::gateway::trial::{self, Outcome};
 use crate::money::Money;
 use crate::secrets::SecretRef;
-use crate::{data_dir, http, secrets};
+use crate::{data_dir, http, secrets, spelling};
 
 const OLLAMA_PORT: u16 = 11434;
 const NO_MODEL: &str = "found no model. Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or pass --endpoint URL for a local \
@@ -63,6 +63,12 @@ pub struct Options {
     /// Dollars for a million output tokens
     #[arg(long, value_name = "USD", requires = "input_price")]
     output_price: Option<Money>,
+}
+
+impl Options {
+    pub fn names_a_model(&self) -> bool {
+        self.endpoint.is_some() || self.model.is_some() || self.secret_ref.is_some()
+    }
 }
 
 pub struct Choice {
@@ -130,9 +136,10 @@ pub async fn choose(options: Options, questions: &Questions, config: &Config) ->
     };
 
     let published = prices::published(&resource.endpoint, &model);
-    // A proxy on this machine may front a paid provider, so a server that wants a key is never taken for free.
+    // A proxy on this machine may front a paid provider. It shows by its key or by its models.
     let keyless = Resource { secret_ref: None, ..resource.clone() };
     let is_local = is_nearby(&base)
+        && !is_rented(&model)
         && options.input_price.is_none()
         && (resource.secret_ref.is_none()
             || published.is_none() && trial::run(&keyless).await.verdict == Outcome::Ok);
@@ -153,7 +160,11 @@ pub async fn choose(options: Options, questions: &Questions, config: &Config) ->
         );
         (resource.id, resource.max_concurrency) = ("local".to_owned(), NonZeroU32::new(1));
         listed.extend(listed.is_empty().then(|| model.clone()));
-        listed.iter().map(|model| price(model, Money::ZERO, Money::ZERO)).collect()
+        listed
+            .iter()
+            .filter(|model| !is_rented(model))
+            .map(|model| price(model, Money::ZERO, Money::ZERO))
+            .collect()
     } else if let Some((input, output)) = options.input_price.zip(options.output_price) {
         vec![price(&model, input, output)]
     } else if published.is_none() {
@@ -169,6 +180,16 @@ pub async fn choose(options: Options, questions: &Questions, config: &Config) ->
         };
         vec![price(&model, ask("input")?, ask("output")?)]
     } else {
+        // An alias is the start of a dated name.
+        let is_listed = listed.is_empty()
+            || listed.iter().any(|listed| listed.starts_with(model.trim_end_matches("-latest")));
+        let nearest =
+            spelling::nearest(&model, listed.iter().map(String::as_str)).unwrap_or_default();
+        ensure!(
+            is_listed,
+            "{} has no model {model}. Did you mean --model {nearest}?",
+            resource.endpoint
+        );
         Vec::new()
     };
     Ok(Choice {
@@ -281,6 +302,15 @@ async fn locate(options: &Options, questions: &Questions, config: &Config) -> Re
     data_dir::write_private(&path, key.as_bytes())
         .map_err(|error| anyhow!("cannot write {}: {error}", path.display()))?;
     Ok(vendor.resource(None, Some(SecretRef::File(path).to_string())))
+}
+
+/// From a family that nobody can run for themselves.
+fn is_rented(model: &str) -> bool {
+    let name = model.rsplit('/').next().unwrap_or_default().to_lowercase();
+    ["claude", "gemini", "grok", "gpt-", "o1", "o3", "o4"]
+        .iter()
+        .any(|family| name.starts_with(family))
+        && !name.starts_with("gpt-oss")
 }
 
 /// On this machine or its private network.

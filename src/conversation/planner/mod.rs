@@ -122,6 +122,7 @@ async fn think(app: &App, turn: &Pending) -> Result<Thought> {
         model: &model,
         system: instructions(&mut db, &project, turn.chat_id).await?,
         most_steps: MOST_STEPS,
+        takes_cut_answers: true,
     };
     let history = turns::history(&mut db, turn).await?;
     drop(db);

@@ -12,7 +12,7 @@ use super::report;
 use crate::lite::WORKSPACE;
 use crate::runner::protocol::{MAX_CHANGED_BYTES, MAX_CHANGED_FILES, MIRROR, Report, Run};
 
-const CONFIG: &str = "[core]\nrepositoryformatversion = 0\nfilemode = true\n\
+const CONFIG: &str = "repositoryformatversion = 0\nfilemode = true\n\
                       [user]\nname = agent\nemail = nodgate@localhost\n";
 
 fn git(path: impl AsRef<OsStr>) -> PathBuf {
@@ -40,7 +40,7 @@ fn renew(run: &Run) -> Result<Repository> {
     for (path, content) in [
         ("objects/info/alternates", format!("{MIRROR}/objects\n")),
         ("HEAD", format!("ref: {branch}\n")),
-        ("config", CONFIG.to_owned()),
+        ("config", format!("[core]\nexcludesFile = {MIRROR}/info/exclude\n{CONFIG}")),
         (&branch, format!("{}\n", run.commit)),
     ] {
         let path = git(path);

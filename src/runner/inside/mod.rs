@@ -91,6 +91,7 @@ async fn work(run: &Run, output: &mut Ends, log: &mut Ends) -> Result<i32> {
                 model: access.model.as_deref().unwrap_or_default(),
                 system: prompt!("lite", read_only = read_only),
                 most_steps: MOST_STEPS,
+                takes_cut_answers: false,
             };
             let note = |doing: String| {
                 log.push(format!("{doing}\n").as_bytes());

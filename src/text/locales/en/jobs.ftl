@@ -25,6 +25,7 @@ tests-counted =
     }
 tests-passed = tests passed
 tests-none = no tests were run
+agent-said = the agent said: “{ $words }”
 review-said = review: “{ $words }”
 review-passed = review passed
 review-earlier = reviewed at the earlier commit `{ $commit }`
@@ -38,6 +39,7 @@ job-status =
         [done] done
        *[cancelled] cancelled
     }
+doing-start = Queued
 doing-queued = Waiting for a free slot
 doing-after = Starts after { $jobs }
 doing-stage = Working on { $stage }
@@ -71,6 +73,7 @@ stop-cycles =
         [one] also after one rework
        *[other] also after { $count } reworks
     }. Retry sends it back again.
+stop-setup = The test command still cannot run. The sandbox has no network, and only committed files and the machine’s own programs. Install what is missing on the service’s machine, or correct the command with `nodgate project set`, then retry.
 stop-blocked = { $what }, and this stage stops for a person. Retry sends it back.
 stop-no-writer = { $what }, and no earlier stage can change files. Retry runs this stage again.
 stop-dependency = #{ $job }, which this job builds on, was cancelled. Retry runs this one without it.
@@ -114,12 +117,16 @@ decision-other-commit = #{ $job } is at `{ $commit }`, not at `{ $wanted }`. Loo
 
 repo-missing = There is no git repository at { $path }. Name the folder that holds one, or create it with `git init`.
 repo-empty = The repository at { $path } has no commits. Commit something first: `git add . && git commit -m "Begin"`.
+repo-not-sha = That repository uses SHA-256 object names, which nodgate cannot read. Use a SHA-1 repository.
+repo-partial = That repository is a partial clone, so it lacks files that jobs need. Clone it again without `--filter`.
 repo-unreadable = The repository at { $path } cannot be read: { $cause }
 repo-unwritable = The project's repository could not be updated: { $cause }. If another git command is running there, let it finish, then retry.
 branch-missing = The repository at { $path } has no branch `{ $branch }`. Create it, or name another with `--branch`.
 branch-diverged = The branch `{ $branch }` has commits that this job did not make, and they will not be overwritten. Rename that branch, then retry.
 git-missing = git could not be started: { $cause }. Install it on the service's machine, then retry.
 changes-invalid = The agent's changes cannot be committed: { $cause }.
+changes-filtered = The agent changed { $path }, which goes through the git filter `{ $filter }`. nodgate runs no filters, so none of its changes were committed. Retry with a note to leave such files alone.
+checkout-index = The index of the project’s checkout cannot be read: { $cause }. If it is split or sparse, run `git update-index --no-split-index` or `git sparse-checkout reapply --no-sparse-index` there, then retry.
 checkout-busy = A merge or rebase of `{ $branch }` is under way in the project's checkout. Finish or abort it, then retry.
 checkout-in-the-way =
     { $count ->

@@ -31,7 +31,7 @@ owner-stays = The owner cannot be removed or demoted: it is whoever can open the
 
 ## The catalog
 
-project-exists = There is already a project { $project }, for { $repo }. Choose another name, or change it with `nodgate project set { $project }`.
+project-exists = There is already a project { $project }, for { $repo }. Choose another name (for `init`, with `--name`), or change it with `nodgate project set { $project }`.
 project-busy = The base branch cannot change while jobs are unfinished ({ $count }). Finish or cancel them first.
 endpoint-invalid = That endpoint cannot be used: { $cause }.
 secret-ref-invalid = That secret reference cannot be used: { $cause }.
@@ -41,6 +41,8 @@ secret-unreadable = The key file { $path } cannot be read: { $cause }.
 agent-lite-needs = A lite agent needs `--resource` and `--model`, and takes no program.
 agent-command-needs = A command agent needs a program. Put it last, after `--`.
 planner-not-lite = { $agent } cannot be a planner: only a lite agent can.
+template-unattended = It merges without anyone’s approval.
+template-role-empty = No agent has the role { $role }, so the job’s own agent will run that stage.
 template-invalid = The template was not saved: { $cause }
 
 ## Money
