@@ -18,6 +18,7 @@ CREATE TABLE users (
     id         INTEGER PRIMARY KEY,
     name       TEXT NOT NULL COLLATE NOCASE,
     role       TEXT NOT NULL,
+    language   TEXT,
     removed_at INTEGER
 ) STRICT;
 CREATE UNIQUE INDEX users_by_name ON users (name) WHERE removed_at IS NULL;
@@ -164,16 +165,63 @@ CREATE INDEX ledger_by_run ON ledger (run_id) WHERE run_id IS NOT NULL;
 -- Chat
 
 CREATE TABLE chats (
-    id      INTEGER PRIMARY KEY,
-    channel TEXT NOT NULL,
-    chat    TEXT NOT NULL,
-    thread  TEXT NOT NULL, -- empty outside a thread
-    direct  INTEGER NOT NULL,
-    project TEXT COLLATE NOCASE REFERENCES projects,
-    used_by INTEGER REFERENCES users,
+    id              INTEGER PRIMARY KEY,
+    channel         TEXT NOT NULL,
+    chat            TEXT NOT NULL,
+    thread          TEXT NOT NULL, -- empty outside a thread
+    direct          INTEGER NOT NULL,
+    project         TEXT COLLATE NOCASE REFERENCES projects,
+    used_by         INTEGER REFERENCES users,
+    user_id         INTEGER REFERENCES users, -- whose direct chat it is
+    language        TEXT,
+    is_conversation INTEGER NOT NULL DEFAULT 0, -- a thread that began with a question to the planner
+    heard_at        INTEGER NOT NULL,
     UNIQUE (channel, chat, thread)
 ) STRICT;
 CREATE INDEX chats_by_project ON chats (project) WHERE project IS NOT NULL;
+CREATE INDEX chats_by_user ON chats (user_id) WHERE user_id IS NOT NULL;
+
+-- A thread has its chat's project and language until it is given its own.
+CREATE VIEW chats_now AS
+SELECT own.id, own.channel, own.chat, own.thread, own.direct, own.user_id, own.is_conversation,
+       coalesce(own.project, above.project) AS project,
+       coalesce(users.language, own.language, above.language) AS language
+FROM chats AS own
+LEFT JOIN chats AS above ON (above.channel, above.chat, above.thread) = (own.channel, own.chat, '')
+LEFT JOIN users ON users.id = own.user_id;
+
+CREATE TABLE newcomers (
+    id      INTEGER PRIMARY KEY,
+    channel TEXT NOT NULL,
+    person  TEXT NOT NULL,
+    name    TEXT NOT NULL,
+    chat_id INTEGER NOT NULL REFERENCES chats,
+    UNIQUE (channel, person)
+) STRICT;
+
+CREATE TABLE attachments (
+    id       INTEGER PRIMARY KEY,
+    name     TEXT NOT NULL,
+    chat_id  INTEGER REFERENCES chats, -- NULL for a picture that a run left
+    reply_to TEXT,
+    source   TEXT, -- set until it has been fetched
+    problem  TEXT,
+    text     TEXT,
+    content  BLOB
+) STRICT;
+CREATE INDEX attachments_pending ON attachments (id) WHERE source IS NOT NULL;
+
+CREATE TABLE attached (
+    owner         TEXT NOT NULL,
+    attachment_id INTEGER NOT NULL REFERENCES attachments,
+    PRIMARY KEY (owner, attachment_id)
+) STRICT;
+CREATE INDEX attached_by_attachment ON attached (attachment_id);
+
+-- The turns and jobs that wait for a file.
+CREATE VIEW awaiting_files AS
+SELECT owner FROM attachments INDEXED BY attachments_pending CROSS JOIN attached ON attachment_id = id
+WHERE source IS NOT NULL;
 
 CREATE TABLE inbox (
     id      INTEGER PRIMARY KEY,
@@ -191,9 +239,26 @@ CREATE TABLE outbox (
     notice     TEXT NOT NULL,
     reply_to   TEXT,
     only_for   TEXT,
+    turn_id    INTEGER, -- it takes the place of that turn's draft
     parts_sent INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX outbox_by_chat ON outbox (chat_id);
+
+-- What a platform would never take.
+CREATE TABLE set_aside (
+    chat_id INTEGER NOT NULL REFERENCES chats,
+    at      INTEGER NOT NULL,
+    cause   TEXT NOT NULL,
+    text    TEXT NOT NULL
+) STRICT;
+
+-- Messages other than cards that are about a job, so that a reply to one is a note too.
+CREATE TABLE sent_about (
+    chat_id    INTEGER NOT NULL REFERENCES chats,
+    message_id TEXT NOT NULL,
+    subject    TEXT NOT NULL,
+    PRIMARY KEY (chat_id, message_id)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE cards (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -214,7 +279,8 @@ CREATE TABLE awaited_reasons (
     chat_id     INTEGER NOT NULL REFERENCES chats,
     user_id     INTEGER NOT NULL REFERENCES users,
     decision_id INTEGER NOT NULL REFERENCES decisions,
-    PRIMARY KEY (chat_id, user_id)
+    at          INTEGER NOT NULL,
+    PRIMARY KEY (user_id, decision_id)
 ) STRICT;
 
 CREATE TABLE turns (
@@ -222,7 +288,9 @@ CREATE TABLE turns (
     chat_id    INTEGER NOT NULL REFERENCES chats,
     project    TEXT NOT NULL REFERENCES projects,
     user_id    INTEGER REFERENCES users, -- NULL for the planner
-    message_id TEXT,
+    message_id TEXT, -- what the answer goes under
+    said_id    TEXT,
+    draft_id   TEXT, -- the message that shows the answer so far
     text       TEXT NOT NULL,
     wants_plan INTEGER NOT NULL DEFAULT 0,
     -- A planner's answer takes the id of the last turn it saw, and so sorts before later ones.
@@ -321,10 +389,13 @@ CREATE TABLE decisions (
     id          INTEGER PRIMARY KEY,
     handle      TEXT NOT NULL UNIQUE,
     kind        TEXT NOT NULL,
-    project     TEXT NOT NULL REFERENCES projects,
+    project     TEXT REFERENCES projects,
     subject     TEXT NOT NULL,
     bound_to    TEXT NOT NULL,
-    role        TEXT NOT NULL,
+    rule        TEXT NOT NULL,
+    votes       TEXT NOT NULL DEFAULT '[]', -- who has approved so far
+    remind_at   INTEGER,
+    escalate_at INTEGER,
     options     TEXT NOT NULL,
     question    TEXT NOT NULL,
     asked_at    INTEGER NOT NULL,

@@ -24,3 +24,4 @@ plan_proposed: "{{ text }}\n\n(I called propose_plan with these tasks: {{ titles
 plan_size: "a plan has from 1 to {{ most }} tasks"
 plan_task_empty: "task {{ index }} needs a title and a brief"
 plan_order: "\"after\" in task {{ index }} may name only earlier tasks, counting from 0"
+sent_file: "<file name=\"{{ name }}\">\n{{ text }}\n</file>"

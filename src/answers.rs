@@ -5,11 +5,12 @@ use anyhow::Result;
 use crate::decisions::{self, Choice, Decision, Kind};
 use crate::ids::{JobId, Subject};
 use crate::jobs::{self, Job};
+use crate::notices::{self, News};
 use crate::people::{Actor, Role};
-use crate::plans;
 use crate::runner::Sandbox;
 use crate::store::Tx;
 use crate::workflow::Event;
+use crate::{admissions, plans};
 
 pub struct Answer<'a> {
     pub choice: Choice,
@@ -25,10 +26,16 @@ pub async fn give(
     answer: Answer<'_>,
 ) -> Result<()> {
     let note = answer.note.map(str::trim).filter(|note| !note.is_empty());
-    decisions::answer(tx, actor, decision, answer.choice, note).await?;
+    if !decisions::answer(tx, actor, decision, answer.choice, note).await? {
+        return notices::touch(tx, decision.subject, decision.project.as_deref(), News::Urgent)
+            .await;
+    }
     let job = match decision.subject {
         Subject::Plan(plan) => {
             return plans::settle(tx, actor, sandbox, plan, answer.choice == Choice::Run).await;
+        }
+        Subject::Newcomer(newcomer) => {
+            return admissions::settle(tx, actor, newcomer, answer.choice).await;
         }
         Subject::Job(job) => jobs::get(tx.db(), job).await?,
     };
@@ -48,8 +55,15 @@ pub async fn give(
             Event::Retried
         }
         (Choice::Cancel, _) => Event::Cancelled,
-        (Choice::Run | Choice::Discard, _) => {
-            anyhow::bail!("only a plan offers {:?}", answer.choice)
+        (
+            Choice::Run
+            | Choice::Discard
+            | Choice::AdmitOperator
+            | Choice::AdmitViewer
+            | Choice::Deny,
+            _,
+        ) => {
+            anyhow::bail!("no job offers {:?}", answer.choice)
         }
     };
     jobs::advance(tx, actor.by(), job, event).await.map(drop)
@@ -65,7 +79,7 @@ pub async fn awaited(tx: &mut Tx, actor: &Actor, id: JobId, choice: Choice) -> R
     };
     match decisions::latest(tx.db(), Subject::Job(id), None).await?.filter(fits) {
         Some(decision) if decision.is_open() || decision.answer.is_some() => {
-            decision.permit(actor, choice).map(|()| decision)
+            decision.permit(&actor.user, choice).map(|()| decision)
         }
         _ => refuse!(
             Conflict,

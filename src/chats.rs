@@ -1,13 +1,17 @@
 //! The places where people talk to us: a direct chat, a group, or one topic of a group.
 
 use anyhow::Result;
-use channels::Place;
+use channels::{Place, Recent};
 use serde_json::json;
 
-use crate::ids::ChatId;
-use crate::people::Actor;
+use crate::ids::{ChatId, UserId};
+use crate::people::{Actor, Role};
 use crate::projects::{self, Project};
 use crate::store::{Db, Topic, Tx, audit};
+use crate::{clip, clock};
+
+/// History is read from a little earlier, in case the platform's clock is behind ours.
+const CLOCK_SKEW: i64 = clock::MINUTE;
 
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Chat {
@@ -16,6 +20,11 @@ pub struct Chat {
     chat: String,
     thread: String,
     pub direct: bool,
+    /// Whose direct chat it is.
+    pub user_id: Option<UserId>,
+    pub language: Option<String>,
+    /// A thread that began with a question to the planner, so that talk in it needs no mention.
+    pub is_conversation: bool,
     /// Set by `use`.
     project: Option<String>,
 }
@@ -36,37 +45,117 @@ impl Chat {
         match visible.len() {
             0 => refuse!(NotFound, "chat-no-projects"),
             1 => Ok(visible.remove(0)),
-            _ => refuse!(Conflict, "chat-pick-project", known = names(&visible)),
+            _ => refuse!(Conflict, "chat-pick-project", known = self.names(&visible)),
         }
     }
-}
 
-pub fn names(projects: &[Project]) -> String {
-    projects.iter().map(|project| project.id.as_str()).collect::<Vec<_>>().join(", ")
-}
-
-pub async fn at(tx: &mut Tx, channel: &str, place: &Place) -> Result<Chat> {
-    let known =
-        "SELECT * FROM chats WHERE channel = ?1 AND chat = ?2 AND thread = coalesce(?3, '')";
-    let new = "INSERT INTO chats (channel, chat, thread, direct) VALUES (?1, ?2, coalesce(?3, ''), ?4) RETURNING *";
-    let query = |sql| sqlx::query_as(sql).bind(channel).bind(&place.chat).bind(&place.thread);
-    match query(known).fetch_optional(tx.db()).await? {
-        Some(chat) => Ok(chat),
-        None => Ok(query(new).bind(place.direct).fetch_one(tx.db()).await?),
+    /// Not everyone in a group may know of a team's projects.
+    pub fn names(&self, projects: &[Project]) -> String {
+        let listed = projects.iter().filter(|project| self.direct || project.team.is_none());
+        listed.map(|project| project.id.as_str()).collect::<Vec<_>>().join(", ")
     }
+}
+
+/// The chat at `place`, noting that `sender` acted there. Only a message moves the time up to which it has been heard.
+pub async fn hear(
+    tx: &mut Tx,
+    channel: &str,
+    place: &Place,
+    sender: Option<&Actor>,
+    is_message: bool,
+) -> Result<Chat> {
+    let upsert = sqlx::query_as(
+        "INSERT INTO chats (channel, chat, thread, direct, user_id, heard_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+         ON CONFLICT DO UPDATE SET user_id = ?5, heard_at = iif(?7, ?6, heard_at);
+         SELECT * FROM chats_now WHERE (channel, chat, thread) = (?1, ?2, ?3)",
+    );
+    let upsert = upsert
+        .bind(channel)
+        .bind(&place.chat)
+        .bind(place.thread.as_deref().unwrap_or_default())
+        .bind(place.direct);
+    let user = sender.filter(|_| place.direct).map(|sender| sender.user.id);
+    Ok(upsert.bind(user).bind(clock::now()).bind(is_message).fetch_one(tx.db()).await?)
+}
+
+/// The thread under the message `root`, as a conversation of its own.
+pub async fn open_conversation(tx: &mut Tx, above: &Chat, root: &str) -> Result<ChatId> {
+    let thread = hear(
+        tx,
+        &above.channel,
+        &Place { thread: Some(root.to_owned()), ..above.place() },
+        None,
+        true,
+    )
+    .await?;
+    sqlx::query("UPDATE chats SET is_conversation = 1 WHERE id = ?")
+        .bind(thread.id)
+        .execute(tx.db())
+        .await?;
+    Ok(thread.id)
+}
+
+/// The chats heard in the last month, and the threads of cards that ask something. At most a day is caught up on.
+pub async fn recent(db: &mut Db, channel: &str) -> Result<Vec<Recent>> {
+    let query = sqlx::query_as::<_, (String, Option<String>, bool, i64)>(
+        "SELECT chat, nullif(thread, ''), direct, max(at - ?2, ?3) FROM (
+             SELECT chat, thread, direct, heard_at AS at FROM chats WHERE channel = ?1 AND heard_at > ?4
+             UNION SELECT chat, message_id, direct, asked_at FROM decisions JOIN cards USING (subject) JOIN chats ON chats.id = chat_id
+             WHERE closed_at IS NULL AND channel = ?1 AND thread = '' AND message_id != '')
+         ORDER BY at DESC LIMIT 200",
+    );
+    let query = query
+        .bind(channel)
+        .bind(CLOCK_SKEW)
+        .bind(clock::now() - clock::DAY)
+        .bind(clock::now() - 30 * clock::DAY);
+    let recent =
+        |(chat, thread, direct, since)| Recent { place: Place { chat, thread, direct }, since };
+    Ok(query.fetch_all(db).await?.into_iter().map(recent).collect())
+}
+
+/// In a direct chat it is the person's, wherever they are. In a group it is the group's.
+pub async fn set_language(tx: &mut Tx, actor: &Actor, chat: &Chat, language: &str) -> Result<()> {
+    let (sql, id, subject) = if chat.direct {
+        (
+            "UPDATE users SET language = ? WHERE id = ?",
+            actor.user.id.0,
+            format!("user:{}", actor.user.name),
+        )
+    } else {
+        actor.require(Role::Operator)?;
+        ("UPDATE chats SET language = ? WHERE id = ?", chat.id.0, format!("chat:{}", chat.id))
+    };
+    sqlx::query(sql).bind(language).bind(id).execute(tx.db()).await?;
+    audit::record(tx, actor.by(), "language.set", subject, None, json!({"language": language}))
+        .await
 }
 
 pub async fn get(db: &mut Db, id: ChatId) -> Result<Chat> {
-    Ok(sqlx::query_as("SELECT * FROM chats WHERE id = ?").bind(id).fetch_one(db).await?)
+    Ok(sqlx::query_as("SELECT * FROM chats_now WHERE id = ?").bind(id).fetch_one(db).await?)
 }
 
 /// From now on the chat talks about `project` and gets its cards.
 pub async fn follow(tx: &mut Tx, actor: &Actor, chat: &Chat, project: &str) -> Result<Project> {
     // In a group this decides what everyone there sees, and what their next command means.
     if !chat.direct {
-        actor.require(crate::people::Role::Operator)?;
+        actor.require(Role::Operator)?;
     }
-    let project = projects::named(tx.db(), actor, project).await?;
+    let visible = projects::list(tx.db(), actor).await?;
+    let known = chat.names(&visible);
+    let Some(project) =
+        visible.into_iter().find(|visible| visible.id.eq_ignore_ascii_case(project))
+    else {
+        refuse!(
+            NotFound,
+            "name-unknown",
+            what = text!("noun-project"),
+            name = clip::line(project, 64),
+            count = known.len(),
+            known = known,
+            how = text!("how-use")
+        );
+    };
     let update = sqlx::query("UPDATE chats SET project = ?, used_by = ? WHERE id = ?");
     update.bind(&project.id).bind(actor.user.id).bind(chat.id).execute(tx.db()).await?;
     let detail = json!({"channel": chat.channel, "place": chat.place()});
@@ -85,7 +174,8 @@ pub async fn follow(tx: &mut Tx, actor: &Actor, chat: &Chat, project: &str) -> R
 /// The platform gave the chat a new id. Its old messages cannot be edited any more.
 pub async fn moved(tx: &mut Tx, chat: &Chat, to: &str) -> Result<()> {
     // Someone may have spoken at the new place already, so all that was here goes to that row.
-    let new = at(tx, &chat.channel, &Place { chat: to.to_owned(), ..chat.place() }).await?;
+    let new = hear(tx, &chat.channel, &Place { chat: to.to_owned(), ..chat.place() }, None, false)
+        .await?;
     for sql in [
         "UPDATE chats SET (project, used_by) = (SELECT project, used_by FROM chats WHERE id = ?1) WHERE id = ?2 AND project IS NULL",
         "UPDATE chats SET project = NULL WHERE id = ?1 AND id != ?2",

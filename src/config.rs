@@ -25,15 +25,30 @@ pub struct Config {
     pub admin: SocketAddr,
     pub gateway: SocketAddr,
     pub max_parallel: usize,
-    pub telegram: Option<TelegramConfig>,
-    /// Sections for platforms that this version has no adapter for.
-    pub unserved: Vec<&'static str>,
+    pub platforms: Vec<Platform>,
 }
 
 #[derive(Clone, Debug)]
-pub struct TelegramConfig {
-    pub token: SecretRef,
-    pub api_url: Url,
+pub enum Platform {
+    Telegram {
+        token: SecretRef,
+        api_url: Url,
+    },
+    Slack {
+        bot_token: SecretRef,
+        app_token: SecretRef,
+        api_url: Url,
+    },
+    Mattermost {
+        url: Url,
+        token: SecretRef,
+        callback_url: Option<Url>,
+        command_token: Option<SecretRef>,
+    },
+    Discord {
+        token: SecretRef,
+        api_url: Url,
+    },
 }
 
 #[derive(Default, Deserialize)]
@@ -43,10 +58,10 @@ struct File {
     admin: Listener,
     gateway: Listener,
     jobs: Jobs,
-    telegram: Telegram,
-    slack: Option<toml::Table>,
-    mattermost: Option<toml::Table>,
-    discord: Option<toml::Table>,
+    telegram: Bot,
+    slack: Option<Slack>,
+    mattermost: Option<Mattermost>,
+    discord: Option<Bot>,
 }
 
 #[derive(Default, Deserialize)]
@@ -64,10 +79,72 @@ struct Jobs {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Telegram {
+struct Bot {
     token: Option<SecretRef>,
-    #[serde(deserialize_with = "web_address")]
-    api_url: Option<Url>,
+    api_url: Option<WebAddress>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Slack {
+    bot_token: Option<SecretRef>,
+    app_token: Option<SecretRef>,
+    api_url: Option<WebAddress>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Mattermost {
+    url: WebAddress,
+    token: Option<SecretRef>,
+    callback_url: Option<WebAddress>,
+    command_token: Option<SecretRef>,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct WebAddress(Url);
+
+impl TryFrom<String> for WebAddress {
+    type Error = &'static str;
+
+    fn try_from(typed: String) -> Result<Self, Self::Error> {
+        crate::http::web_url(&typed).map(Self)
+    }
+}
+
+impl File {
+    /// Telegram is on as soon as its usual variable is set. The others need their section, since
+    /// their variables are often another app's, whose events and commands we would take over.
+    fn platforms(self) -> Vec<Platform> {
+        let or_env =
+            |token: Option<SecretRef>, name: &str| token.unwrap_or(SecretRef::Env(name.to_owned()));
+        let or_usual = |url: Option<WebAddress>, usual: &str| {
+            url.map_or_else(|| usual.parse().expect("a URL"), |url| url.0)
+        };
+        let has_telegram = self.telegram.token.is_some()
+            || std::env::var_os(TELEGRAM_TOKEN_VARIABLE).is_some_and(|token| !token.is_empty());
+        let telegram = has_telegram.then(|| Platform::Telegram {
+            token: or_env(self.telegram.token, TELEGRAM_TOKEN_VARIABLE),
+            api_url: or_usual(self.telegram.api_url, "https://api.telegram.org"),
+        });
+        let slack = self.slack.map(|slack| Platform::Slack {
+            bot_token: or_env(slack.bot_token, "SLACK_BOT_TOKEN"),
+            app_token: or_env(slack.app_token, "SLACK_APP_TOKEN"),
+            api_url: or_usual(slack.api_url, "https://slack.com/api"),
+        });
+        let mattermost = self.mattermost.map(|server| Platform::Mattermost {
+            url: server.url.0,
+            token: or_env(server.token, "MATTERMOST_TOKEN"),
+            callback_url: server.callback_url.map(|url| url.0),
+            command_token: server.command_token,
+        });
+        let discord = self.discord.map(|bot| Platform::Discord {
+            token: or_env(bot.token, "DISCORD_TOKEN"),
+            api_url: or_usual(bot.api_url, "https://discord.com"),
+        });
+        [telegram, slack, mattermost, discord].into_iter().flatten().collect()
+    }
 }
 
 impl Config {
@@ -88,31 +165,17 @@ impl Config {
 
     pub fn parse(source: &str, path: PathBuf) -> Result<Self> {
         let file: File = toml::from_str(source).map_err(|error| mistake(&error, source, &path))?;
-        let data_dir = match file.data_dir {
-            Some(dir) => path.parent().unwrap_or(&path).join(expand_home(&dir)),
+        let data_dir = match &file.data_dir {
+            Some(dir) => path.parent().unwrap_or(&path).join(expand_home(dir)),
             None => folders()?.data_dir().join("nodgate"),
         };
-        let usual_token = std::env::var_os(TELEGRAM_TOKEN_VARIABLE)
-            .filter(|token| !token.is_empty())
-            .map(|_| SecretRef::Env(TELEGRAM_TOKEN_VARIABLE.to_owned()));
-        let api_url = file.telegram.api_url.unwrap_or("https://api.telegram.org".parse()?);
-        let others =
-            [("slack", file.slack), ("mattermost", file.mattermost), ("discord", file.discord)];
         Ok(Self {
             path,
             data: DataDir::new(data_dir),
             admin: file.admin.listen.unwrap_or(([127, 0, 0, 1], 8890).into()),
             gateway: file.gateway.listen.unwrap_or(([127, 0, 0, 1], 8891).into()),
             max_parallel: file.jobs.max_parallel.map_or(4, |count| count.get().into()),
-            telegram: file
-                .telegram
-                .token
-                .or(usual_token)
-                .map(|token| TelegramConfig { token, api_url }),
-            unserved: others
-                .into_iter()
-                .filter_map(|(name, section)| section.map(|_| name))
-                .collect(),
+            platforms: file.platforms(),
         })
     }
 }
@@ -140,12 +203,6 @@ fn address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<SocketAd
     let found =
         typed.trim().to_socket_addrs().ok().and_then(|all| all.min_by_key(SocketAddr::is_ipv6));
     found.map(Some).ok_or_else(expected)
-}
-
-fn web_address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Url>, D::Error> {
-    crate::http::web_url(&String::deserialize(deserializer)?)
-        .map(Some)
-        .map_err(serde::de::Error::custom)
 }
 
 /// Names the line without quoting it, since a wrong line may hold a pasted secret.

@@ -63,17 +63,18 @@ impl DataDir {
         self.0.join("sandbox")
     }
 
+    pub fn create(&self) -> std::io::Result<()> {
+        fs::DirBuilder::new().recursive(true).mode(0o700).create(self.0.join("keys"))?;
+        // Whoever can reach the control socket is the owner.
+        fs::set_permissions(&self.0, Permissions::from_mode(0o700))
+    }
+
     /// Creates the folder if need be, and locks it. `None` when another process has it.
     pub fn lock(&self) -> Result<Option<Lock>> {
-        let prepare = || {
-            fs::DirBuilder::new().recursive(true).mode(0o700).create(self.0.join("keys"))?;
-            // Whoever can reach the control socket is the owner.
-            fs::set_permissions(&self.0, Permissions::from_mode(0o700))?;
-            File::create(self.0.join("lock"))
-        };
-        let file = prepare().with_context(|| {
-            format!("cannot use {}; set data_dir to a folder that you own", self.0.display())
-        })?;
+        let file =
+            self.create().and_then(|()| File::create(self.0.join("lock"))).with_context(|| {
+                format!("cannot use {}; set data_dir to a folder that you own", self.0.display())
+            })?;
         match file.try_lock() {
             Ok(()) => Ok(Some(Lock { _file: file })),
             Err(TryLockError::WouldBlock) => Ok(None),

@@ -34,12 +34,6 @@ pub fn web_url(typed: &str) -> Result<Url, &'static str> {
     Ok(url)
 }
 
-/// The innermost cause, such as "Connection refused", which is the one that helps.
-pub fn cause(error: &(dyn std::error::Error + 'static)) -> String {
-    let causes = std::iter::successors(Some(error), |error| (*error).source());
-    causes.last().map(ToString::to_string).unwrap_or_default()
-}
-
 /// The token of an `Authorization: Bearer` header.
 pub fn bearer(headers: &reqwest::header::HeaderMap) -> Option<&str> {
     let (scheme, token) =

@@ -31,7 +31,7 @@ macro_rules! numbered {
     )+};
 }
 
-numbered!(UserId, ChatId, CardId, JobId, RunId, PlanId, DecisionId);
+numbered!(UserId, ChatId, CardId, JobId, RunId, PlanId, DecisionId, NewcomerId, AttachmentId);
 
 /// What a card shows, or a decision is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,6 +39,7 @@ numbered!(UserId, ChatId, CardId, JobId, RunId, PlanId, DecisionId);
 pub enum Subject {
     Job(JobId),
     Plan(PlanId),
+    Newcomer(NewcomerId),
 }
 
 impl fmt::Display for Subject {
@@ -46,6 +47,7 @@ impl fmt::Display for Subject {
         match self {
             Self::Job(id) => write!(f, "job:{id}"),
             Self::Plan(id) => write!(f, "plan:{id}"),
+            Self::Newcomer(id) => write!(f, "newcomer:{id}"),
         }
     }
 }
@@ -63,7 +65,8 @@ impl TryFrom<String> for Subject {
         match stored.split_once(':') {
             Some(("job", id)) => id.parse().map(Self::Job),
             Some(("plan", id)) => id.parse().map(Self::Plan),
-            _ => Err("expected job:N or plan:N"),
+            Some(("newcomer", id)) => id.parse().map(Self::Newcomer),
+            _ => Err("expected job:N, plan:N or newcomer:N"),
         }
     }
 }
@@ -81,4 +84,20 @@ pub fn check_name(name: &str) -> Result<()> {
 
 pub fn is_name_char(c: char) -> bool {
     c.is_alphanumeric() || "-_.".contains(c)
+}
+
+/// A valid name that is as much like `text` as can be.
+pub fn name_from(text: &str, otherwise: &str) -> String {
+    let name = text.replace(|c| !is_name_char(c), "-");
+    let name: String = name.trim_matches(|c: char| !c.is_alphanumeric()).chars().take(40).collect();
+    if name.is_empty() { otherwise.to_owned() } else { name }
+}
+
+/// `wanted`, with a number after it if it is taken.
+pub fn unused(wanted: &str, taken: &[String]) -> String {
+    let mut names =
+        std::iter::once(wanted.to_owned()).chain((2..).map(|n| format!("{wanted}-{n}")));
+    names
+        .find(|name| !taken.iter().any(|other| other.eq_ignore_ascii_case(name)))
+        .unwrap_or_default()
 }

@@ -15,6 +15,7 @@ mod prompts;
 mod admin;
 pub mod cli;
 mod conversation;
+mod platforms;
 mod service;
 
 // Workers.
@@ -22,10 +23,13 @@ mod app;
 mod gateway;
 mod lite;
 mod orchestrator;
+mod reminders;
 mod runner;
 
 // Subjects: each owns its tables and checks its callers' rights.
+mod admissions;
 mod answers;
+mod attachments;
 mod budget;
 mod catalog;
 mod chats;

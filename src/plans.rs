@@ -6,15 +6,15 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 
-use crate::decisions::{self, Choice, Decision, Kind, Question};
+use crate::decisions::{self, Choice, Decision, Kind, Question, Rule};
 use crate::ids::{ChatId, JobId, PlanId, Subject};
 use crate::jobs::{self, NewJob, Provenance};
 use crate::notices::{self, News, Origin};
-use crate::people::Actor;
+use crate::people::{Actor, Role};
 use crate::runner::Sandbox;
-use crate::secrets;
 use crate::store::audit::By;
 use crate::store::{Db, Tx};
+use crate::{attachments, secrets};
 
 pub const MAX_TASKS: usize = 30;
 
@@ -58,7 +58,8 @@ pub async fn propose(
     );
     let question = Question {
         kind: Kind::Plan,
-        project,
+        project: Some(project),
+        rule: Rule::for_role(Role::Operator),
         subject,
         bound_to: &secrets::digest(&serde_json::to_string(tasks)?),
         options: &[Choice::Run, Choice::Discard],
@@ -71,7 +72,7 @@ pub async fn propose(
 pub async fn withdraw(tx: &mut Tx, by: By<'_>, chat: ChatId, project: &str) -> Result<()> {
     let Some((_, decision)) = waiting(tx.db(), chat, project).await? else { return Ok(()) };
     decisions::withdraw(tx, by, decision.subject).await?;
-    notices::touch(tx, decision.subject, project, News::Urgent).await
+    notices::touch(tx, decision.subject, Some(project), News::Urgent).await
 }
 
 /// The chat's plan that nobody has answered yet.
@@ -86,6 +87,20 @@ pub async fn waiting(db: &mut Db, chat: ChatId, project: &str) -> Result<Option<
     Ok(decision.filter(Decision::is_open).map(|decision| (plan, decision)))
 }
 
+/// The newest plan that waits in the chat or, from the top of a chat, in any of its threads.
+/// Slash commands cannot be given inside a thread everywhere.
+pub async fn waiting_near(db: &mut Db, chat: ChatId, project: &str) -> Result<Option<Decision>> {
+    let query = sqlx::query_as(
+        "SELECT decisions.* FROM decisions INDEXED BY decisions_open
+         JOIN plans ON subject LIKE 'plan:%' AND plans.id = substr(subject, 6)
+         JOIN chats AS planned ON planned.id = chat_id JOIN chats AS here USING (channel, chat)
+         WHERE closed_at IS NULL AND plans.project = ?2 AND here.id = ?1
+           AND (planned.id = here.id OR planned.is_conversation AND here.thread = '')
+         ORDER BY decisions.id DESC",
+    );
+    Ok(query.bind(chat).bind(project).fetch_optional(db).await?)
+}
+
 /// Acts on the answer to a plan: a job for each task, or nothing.
 pub async fn settle(
     tx: &mut Tx,
@@ -95,11 +110,15 @@ pub async fn settle(
     run: bool,
 ) -> Result<()> {
     let plan = get(tx.db(), id).await?;
+    // The jobs stay in the plan's thread, and each gets what was shown to the planner.
+    let message = notices::card_in_group(tx.db(), plan.chat_id, Subject::Plan(id)).await?;
+    let files = attachments::of_conversation(tx.db(), plan.chat_id, &plan.project).await?;
     let mut started: Vec<JobId> = Vec::new();
     for task in plan.tasks.into_iter().filter(|_| run) {
         let provenance = Provenance {
-            origin: Some(Origin { chat: plan.chat_id, message: None }),
+            origin: Some(Origin { chat: plan.chat_id, message: message.clone() }),
             plan: Some(id),
+            files: files.clone(),
             title: Some(task.title),
             after: task.after.iter().map(|index| started[*index]).collect(),
         };
@@ -109,7 +128,7 @@ pub async fn settle(
                 .id,
         );
     }
-    notices::touch(tx, Subject::Plan(id), &plan.project, News::Urgent).await
+    notices::touch(tx, Subject::Plan(id), Some(&plan.project), News::Urgent).await
 }
 
 pub async fn get(db: &mut Db, id: PlanId) -> Result<Plan> {

@@ -9,20 +9,18 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use axum::serve::ListenerExt;
 use channels::Channel;
-use channels::telegram::Telegram;
-use secrecy::ExposeSecret;
 use tokio::net::{TcpListener, UnixListener};
 use tokio::task::JoinSet;
 
 use crate::app::App;
 use crate::budget::Bank;
-use crate::config::{Config, TelegramConfig};
+use crate::config::Config;
 use crate::data_dir::Lock;
 use crate::gateway::{self, Gateway};
 use crate::runner::Sandbox;
 use crate::store::Store;
 use crate::store::checkpoint::Signer;
-use crate::{admin, conversation, http, orchestrator};
+use crate::{admin, conversation, orchestrator, reminders};
 
 /// How long model calls in flight get to end. After that their holds are charged in full.
 const LAST_CALLS: Duration = Duration::from_secs(5);
@@ -87,28 +85,25 @@ impl Service {
         });
         let web_chat = Arc::new(admin::WebChat::new(store.clone()));
         channels.push(web_chat.clone());
-        match app.config.telegram.as_ref().map(telegram) {
-            Some(Ok(telegram)) => channels.push(Arc::new(telegram)),
-            Some(Err(error)) => tracing::warn!("telegram is off: {error:#}"),
-            None => {}
-        }
-        for platform in &app.config.unserved {
-            tracing::warn!(
-                "[{platform}] has no effect: this version speaks Telegram and the web chat"
-            );
+        for platform in &app.config.platforms {
+            match platform.channel() {
+                Ok(channel) => channels.push(channel),
+                Err(error) => tracing::warn!("{} is off: {error:#}", platform.name()),
+            }
         }
 
         let (mut workers, mut bank) = (JoinSet::new(), JoinSet::new());
         bank.spawn(teller);
+        workers.spawn(reminders::run(store.clone()));
         workers.spawn(storage.signer.clone().keep_signed(store));
         workers.spawn(orchestrator::run(app.clone()));
         workers.spawn({
             let app = app.clone();
             async move { app.sandbox.keep_trying().await }
         });
-        conversation::spawn(&app, channels, &mut workers);
+        conversation::spawn(&app, &channels, &mut workers);
         let models = gateway::server::router(app.gateway.clone());
-        let (pages, control) = admin::routers(&app, web_chat);
+        let (pages, control) = admin::routers(&app, web_chat, &channels);
         workers.spawn(serve(gateway_socket, models.clone()));
         workers.spawn(serve(gateway_port.tap_io(no_delay), models));
         workers.spawn(serve(control_socket, control));
@@ -124,11 +119,6 @@ impl Service {
         let _ = std::fs::remove_file(self.app.config.data.control_socket());
         self.storage.close().await;
     }
-}
-
-fn telegram(config: &TelegramConfig) -> Result<Telegram> {
-    let client = http::client_for(&config.api_url).timeout(Telegram::REQUEST_TIMEOUT).build()?;
-    Ok(Telegram::new(config.token.read()?.expose_secret(), config.api_url.clone(), client))
 }
 
 async fn bind(address: SocketAddr, section: &str, config: &Config) -> Result<TcpListener> {

@@ -7,6 +7,7 @@ use crate::budget::grants::{self, NewGrant};
 use crate::budget::prices::{self, NewPrice};
 use crate::catalog::agents::{self, Agent, Assignment, ENGINEER, Executor, PLANNER, REVIEWER};
 use crate::catalog::resources::{self, Resource};
+use crate::ids::unused;
 use crate::money::Money;
 use crate::people::{Actor, Role};
 use crate::projects::{self, NewProject, Project};
@@ -88,12 +89,4 @@ async fn place_for(
         .find(is_same)
         .map(|same| same.id.clone())
         .ok_or_else(|| unused(&wanted.id, &taken)))
-}
-
-fn unused(wanted: &str, taken: &[String]) -> String {
-    let mut names =
-        std::iter::once(wanted.to_owned()).chain((2..).map(|n| format!("{wanted}-{n}")));
-    names
-        .find(|name| !taken.iter().any(|other| other.eq_ignore_ascii_case(name)))
-        .unwrap_or_default()
 }

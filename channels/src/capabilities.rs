@@ -13,6 +13,8 @@ pub struct Capabilities {
     pub buttons: bool,
     /// Whether a press can be answered with a dialog that asks for text.
     pub dialogs: bool,
+    /// Whether an answer to a message in a group goes in a thread under it.
+    pub threads: bool,
     pub rates: Rates,
 }
 
@@ -46,10 +48,12 @@ pub struct Rates {
     pub direct: &'static [Rate],
     pub group: &'static [Rate],
     pub overall: &'static [Rate],
+    /// On edits alone, across all chats.
+    pub edits: &'static [Rate],
 }
 
 impl Rates {
-    pub const UNLIMITED: Self = Self { direct: &[], group: &[], overall: &[] };
+    pub const UNLIMITED: Self = Self { direct: &[], group: &[], overall: &[], edits: &[] };
 }
 
 /// At most `count` calls in any stretch of `per`.

@@ -1,10 +1,11 @@
 //! The contract between an adapter and the service.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 
-use crate::{Capabilities, Event, Message, Place};
+use crate::{Attachment, Capabilities, Event, Message, Place};
 
 #[async_trait]
 pub trait Channel: Send + Sync {
@@ -15,9 +16,14 @@ pub trait Channel: Send + Sync {
 
     /// Registers `menu` and hands every event to `inbox` before acknowledging it.
     /// Reconnects by itself, and returns only when trying again cannot help.
-    async fn listen(&self, inbox: &dyn Inbox, menu: &[CommandHint]);
+    async fn listen(&self, inbox: Arc<dyn Inbox>, menu: &[CommandHint]);
 
-    /// Posts a message that fits [`Capabilities::max_text`], and returns its id.
+    /// Cuts a message into parts that the platform takes. The same message gives the same parts.
+    fn split(&self, message: Message) -> Vec<Message> {
+        message.split(self.capabilities().max_text)
+    }
+
+    /// Posts one of the parts from [`Channel::split`], and returns its id.
     async fn send(&self, delivery: Delivery<'_>, message: &Message) -> Result<String, SendError>;
 
     /// Replaces a message whole, buttons included.
@@ -26,8 +32,23 @@ pub trait Channel: Send + Sync {
     /// Answers a press to the presser alone. Platforms allow a few seconds for this.
     async fn answer_press(&self, token: &str, reply: PressReply) -> Result<(), SendError>;
 
-    /// Shows for a few seconds that an answer is on its way.
-    async fn typing(&self, place: &Place) -> Result<(), SendError>;
+    /// Shows for a few seconds that an answer to the message `asked` is on its way.
+    async fn typing(&self, place: &Place, asked: Option<&str>) -> Result<(), SendError>;
+
+    /// Fetches a file of at most `max` bytes.
+    async fn download(&self, _attachment: &Attachment, _max: usize) -> Result<Vec<u8>, SendError> {
+        Err(SendError::Refused("this channel has no files".to_owned()))
+    }
+
+    /// For a platform whose server calls us over HTTP. `None` refuses a call that is not genuine.
+    async fn callback(&self, _inbox: &dyn Inbox, _call: Callback<'_>) -> Option<serde_json::Value> {
+        None
+    }
+
+    /// Checks the set-up, changing nothing and without connecting as the bot.
+    async fn diagnose(&self) -> Vec<Finding> {
+        Vec::new()
+    }
 }
 
 /// The service's side of a channel.
@@ -36,8 +57,35 @@ pub trait Inbox: Send + Sync {
     /// Stores events durably and drops those whose key it has seen.
     async fn store(&self, events: Vec<Event>) -> Result<(), NotStored>;
 
+    /// Where to look for messages that were sent while we were not connected.
+    async fn recent(&self) -> Vec<Recent>;
+
     /// Adapters may repeat themselves; only changes reach the operator.
     fn report(&self, link: Link);
+}
+
+/// A chat or thread, and the time up to which we have heard it, in Unix milliseconds.
+/// The thread may be named by any message in it.
+#[derive(Clone, Debug)]
+pub struct Recent {
+    pub place: Place,
+    pub since: i64,
+}
+
+#[derive(Clone, Copy)]
+pub struct Callback<'a> {
+    /// The last segment of the path.
+    pub name: &'a str,
+    pub body: &'a [u8],
+}
+
+/// Each text that is not fine also says what to do.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase", tag = "verdict", content = "detail")]
+pub enum Finding {
+    Ok(String),
+    Warn(String),
+    Failed(String),
 }
 
 /// The events must not be acknowledged, so that the platform sends them again.
@@ -61,6 +109,8 @@ pub enum Link {
 pub struct CommandHint {
     pub name: String,
     pub description: String,
+    /// How its arguments are written, if it has any.
+    pub arguments: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -86,6 +136,8 @@ pub enum PressReply {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Dialog {
     pub button: String,
+    /// At most 24 characters, the least that any platform shows.
+    pub title: String,
     pub question: String,
 }
 
@@ -100,6 +152,11 @@ pub enum SendError {
     MessageGone,
     #[error("the chat has moved to {0}")]
     Moved(String),
+    #[error("the file is too large")]
+    TooLarge,
+    /// A token that must be corrected. Messages wait for that, and are not given up.
+    #[error("the token was refused")]
+    Unauthorized,
     /// The same call will never succeed.
     #[error("{0}")]
     Refused(String),

@@ -4,8 +4,8 @@
 //! limit across the burst and the refill that follows it.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use parking_lot::Mutex;
 use tokio::time::{Instant, sleep_until};
 
 use crate::{Place, Rate, Rates};
@@ -20,6 +20,7 @@ pub struct Pacer {
 #[derive(Default)]
 struct Calls {
     overall: Window,
+    edits: Window,
     chats: HashMap<String, Window>,
 }
 
@@ -45,32 +46,51 @@ impl Window {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Call {
+    Send,
+    Edit,
+}
+
 impl Pacer {
     pub fn new(rates: Rates) -> Self {
         Self { rates, calls: Mutex::default(), queue: tokio::sync::Mutex::default() }
     }
 
     /// Waits until one call may go to `place`, and counts it. Topics share their chat's limit.
-    pub async fn turn(&self, place: &Place) {
-        let own = if place.direct { self.rates.direct } else { self.rates.group };
+    pub async fn turn(&self, place: &Place, call: Call) {
         loop {
             let first = self.queue.lock().await;
             loop {
-                let Some(at) = self.calls().overall.blocked_until(self.rates.overall, 1) else {
+                let Some(at) = self.calls.lock().overall.blocked_until(self.rates.overall, 1)
+                else {
                     break;
                 };
                 sleep_until(at).await;
             }
-            let Some(at) = self.take(place, own) else { return };
+            let Some(at) = self.take(place, call) else { return };
             // One busy chat must not hold up the others.
             drop(first);
             sleep_until(at).await;
         }
     }
 
+    /// When an edit that only shows progress may go, if not now. Such edits get at most half
+    /// of any allowance, so that a question never queues behind them.
+    pub fn progress_at(&self, place: &Place) -> Option<Instant> {
+        let calls = self.calls.lock();
+        let gap = self.own(place).iter().map(|rate| rate.per.div_f32(rate.count as f32) * 2).max();
+        let last = calls.chats.get(&place.chat).and_then(|window| window.0.back());
+        let after_gap =
+            last.zip(gap).map(|(last, gap)| *last + gap).filter(|at| *at > Instant::now());
+        after_gap
+            .max(calls.overall.blocked_until(self.rates.overall, 2))
+            .max(calls.edits.blocked_until(self.rates.edits, 2))
+    }
+
     /// Counts a call that is only a courtesy, if the channel is quiet enough to afford it.
     pub fn spare(&self) -> bool {
-        let overall = &mut self.calls().overall;
+        let overall = &mut self.calls.lock().overall;
         let quiet = overall.blocked_until(self.rates.overall, 3).is_none();
         if quiet {
             overall.record(self.rates.overall);
@@ -78,19 +98,23 @@ impl Pacer {
         quiet
     }
 
-    fn take(&self, place: &Place, own: &[Rate]) -> Option<Instant> {
-        let calls = &mut *self.calls();
+    fn own(&self, place: &Place) -> &'static [Rate] {
+        if place.direct { self.rates.direct } else { self.rates.group }
+    }
+
+    fn take(&self, place: &Place, call: Call) -> Option<Instant> {
+        let (calls, own) = (&mut *self.calls.lock(), self.own(place));
+        let edits = if call == Call::Edit { self.rates.edits } else { &[] };
         let chat = calls.chats.entry(place.chat.clone()).or_default();
-        let blocked = chat.blocked_until(own, 1);
+        let blocked = chat.blocked_until(own, 1).max(calls.edits.blocked_until(edits, 1));
         if blocked.is_none() {
             chat.record(own);
             calls.overall.record(self.rates.overall);
+            if call == Call::Edit {
+                calls.edits.record(edits);
+            }
         }
         blocked
-    }
-
-    fn calls(&self) -> MutexGuard<'_, Calls> {
-        self.calls.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -106,6 +130,7 @@ mod tests {
         direct: &[Rate { count: 1, per: SECOND }],
         group: &[],
         overall: &[Rate { count: 3, per: SECOND }],
+        edits: &[Rate { count: 4, per: Duration::from_secs(60) }],
     };
 
     /// The simulated second in which each call goes.
@@ -115,7 +140,7 @@ mod tests {
             let place = Place { chat: (*chat).to_owned(), thread: None, direct: true };
             let pacer = pacer.clone();
             tokio::spawn(async move {
-                pacer.turn(&place).await;
+                pacer.turn(&place, Call::Send).await;
                 start.elapsed().as_secs()
             })
         };
@@ -129,6 +154,20 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn a_crowd_shares_the_overall_rate_in_order() {
         assert_eq!(seconds(&["a", "b", "c", "d", "e", "f", "g"]).await, [0, 0, 0, 1, 1, 1, 2]);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn progress_leaves_half_of_the_edits_for_questions() {
+        let (pacer, start) = (Pacer::new(RATES), Instant::now());
+        for chat in ["a", "b"] {
+            assert_eq!(pacer.progress_at(&Place::new(chat, None, true)), None);
+            pacer.turn(&Place::new(chat, None, true), Call::Edit).await;
+            tokio::time::advance(SECOND).await;
+        }
+        let place = Place::new("c", None, true);
+        assert_eq!(pacer.progress_at(&place), Some(start + 60 * SECOND));
+        pacer.turn(&place, Call::Edit).await;
+        assert_eq!(Instant::now(), start + 2 * SECOND);
     }
 
     #[tokio::test(start_paused = true)]

@@ -8,7 +8,45 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use crate::{Block, Message, Span, TextLimit};
 
+/// Short enough to fit any platform however it is marked up.
+const SHORTEST_PART: usize = 40;
+
 impl Message {
+    /// For platforms that count markup too: parts whose `written` form fits.
+    pub(crate) fn split_as(
+        self,
+        limit: TextLimit,
+        written: &impl Fn(&Message) -> String,
+    ) -> Vec<Message> {
+        let mut parts = Vec::new();
+        let mut pending = vec![(self, limit.max)];
+        while let Some((message, max)) = pending.pop() {
+            let size = limit.unit.measure(&written(&message));
+            if size <= limit.max {
+                parts.push(message);
+                continue;
+            }
+            let visible = limit.unit.measure(&message.text());
+            let max = (visible * limit.max / size).min(max) * 19 / 20;
+            // Only a link can be that much longer than its text, and the text matters more.
+            let message = if max < SHORTEST_PART { message.without_links() } else { message };
+            let max = max.max(SHORTEST_PART);
+            pending.extend(
+                message.split(TextLimit { max, ..limit }).into_iter().rev().map(|part| (part, max)),
+            );
+        }
+        parts
+    }
+
+    fn without_links(mut self) -> Self {
+        for block in &mut self.blocks {
+            if let Block::Line(spans) | Block::Quote(spans) = block {
+                spans.iter_mut().for_each(|span| span.target = None);
+            }
+        }
+        self
+    }
+
     /// At least one part. The buttons and the file go with the last.
     pub fn split(mut self, limit: TextLimit) -> Vec<Message> {
         let mut parts = Vec::new();
@@ -104,6 +142,21 @@ mod tests {
         assert_eq!(
             parts.iter().map(Message::text).collect::<Vec<_>>(),
             [family.repeat(2), family.repeat(2)]
+        );
+    }
+
+    #[test]
+    fn parts_fit_once_they_are_escaped() {
+        let dialect = markdown::Dialect { mention: |_, name| name.to_owned(), special: "" };
+        let written = |message: &Message| markdown::write(message, &dialect);
+        let mut blocks = markdown::parse(&format!("[a](https://example.com/{})", "x".repeat(900)));
+        blocks.push(Block::Line(vec![Span::plain("*_".repeat(900))]));
+        let parts =
+            Message::new(blocks).split_as(TextLimit { max: 500, unit: Unit::Chars }, &written);
+        assert!(parts.iter().all(|part| written(part).chars().count() <= 500));
+        assert_eq!(
+            parts.iter().map(|part| part.text().replace('\n', "")).collect::<String>(),
+            format!("a{}", "*_".repeat(900))
         );
     }
 

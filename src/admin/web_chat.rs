@@ -72,14 +72,14 @@ impl WebChat {
         let shown = Message::new(vec![Block::Line(vec![Span::plain(&typed)])]);
         let id = format!("{OWN}{key}");
         keep(&mut tx, &user.id.to_string(), &id, None, &shown).await?;
-        let said =
-            Said { id, text: text.to_owned(), addressed, reply_to: None, has_attachment: false };
+        let said = Said { id: Some(id), addressed, ..Said::command(text) };
         self.intake.add(&mut tx, &[event(user, key, EventKind::Said(said))]).await?;
         tx.commit().await
     }
 
     pub async fn press(&self, user: &User, key: &str, button: String) -> Result<()> {
-        let kind = EventKind::Pressed { button, token: user.id.to_string() };
+        let kind =
+            EventKind::Pressed { button, message: String::new(), token: user.id.to_string() };
         Ok(self.intake.store(vec![event(user, key, kind)]).await?)
     }
 
@@ -148,12 +148,13 @@ impl Channel for WebChat {
             command_prefix: "/",
             buttons: true,
             dialogs: false,
+            threads: false,
             rates: Rates::UNLIMITED,
         }
     }
 
     /// The page's handlers bring the events in, through [`WebChat::say`] and [`WebChat::press`].
-    async fn listen(&self, _: &dyn Inbox, _: &[CommandHint]) {}
+    async fn listen(&self, _: std::sync::Arc<dyn Inbox>, _: &[CommandHint]) {}
 
     /// A message's id is its key, so sending it twice only rewrites it.
     async fn send(&self, delivery: Delivery<'_>, message: &Message) -> Result<String, SendError> {
@@ -180,7 +181,7 @@ impl Channel for WebChat {
         Ok(())
     }
 
-    async fn typing(&self, place: &Place) -> Result<(), SendError> {
+    async fn typing(&self, place: &Place, _: Option<&str>) -> Result<(), SendError> {
         let _ = self.signs.send((place.chat.clone(), Sign::Typing));
         Ok(())
     }

@@ -50,6 +50,8 @@ pub enum Command {
     Serve,
     /// Play the whole journey on a sample repository, with a scripted model and no key
     Demo,
+    /// Check the configuration, the sandbox and each chat platform
+    Doctor,
     #[command(flatten)]
     Work(Work),
     #[command(flatten)]
@@ -66,6 +68,8 @@ pub enum Command {
     },
     #[command(hide = true)]
     Runner,
+    #[command(hide = true)]
+    PdfText,
 }
 
 #[derive(Subcommand)]

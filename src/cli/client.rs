@@ -95,8 +95,11 @@ impl Client {
 
     async fn bytes(&self, request: RequestBuilder) -> Result<Bytes> {
         let response = request.send().await.map_err(|error| match error.is_connect() {
-            true => anyhow!("{}: {}", self.absent, http::cause(&error)),
-            false => anyhow!("the service went away before it answered: {}", http::cause(&error)),
+            true => anyhow!("{}: {}", self.absent, channels::root_cause(&error)),
+            false => anyhow!(
+                "the service went away before it answered: {}",
+                channels::root_cause(&error)
+            ),
         })?;
         let (status, body) = (response.status(), response.bytes().await?);
         if status.is_success() {

@@ -3,6 +3,7 @@
 mod args;
 mod client;
 mod demo;
+mod doctor;
 mod init;
 mod manage;
 mod output;
@@ -46,6 +47,9 @@ fn run(arguments: Arguments, out: Output) -> Result<ExitCode> {
     let Arguments { config, url, command, .. } = arguments;
     let mut builder = match command {
         Command::Runner => return runner::inside::main(),
+        Command::PdfText => {
+            return crate::attachments::read::pdf_main().map(|()| ExitCode::SUCCESS);
+        }
         Command::Serve | Command::Demo => Builder::new_multi_thread(),
         _ => Builder::new_current_thread(),
     };
@@ -53,7 +57,8 @@ fn run(arguments: Arguments, out: Output) -> Result<ExitCode> {
     let load = || Config::load(config);
     let outcome = runtime.block_on(async {
         match command {
-            Command::Runner => Ok(()),
+            Command::Runner | Command::PdfText => Ok(()),
+            Command::Doctor => doctor::run(&load()?, out).await,
             Command::Serve => serve::run(load()?, out).await,
             Command::Init(options) => init::run(load()?, *options, out).await,
             Command::Demo => demo::run(out).await,

@@ -9,7 +9,7 @@ use tracing_subscriber::prelude::*;
 
 use super::output::{self, Output, cell};
 use crate::catalog::resources;
-use crate::config::{Config, TELEGRAM_TOKEN_VARIABLE};
+use crate::config::{Config, Platform, TELEGRAM_TOKEN_VARIABLE};
 use crate::people::Actor;
 use crate::people::credentials::{self, Kind, ONE_TIME_MINUTES};
 use crate::service::Service;
@@ -64,12 +64,14 @@ async fn greet(service: &Service, out: Output) -> Result<()> {
     let (admin, gateway) =
         (format!("http://{}", config.admin), format!("http://{}", config.gateway));
     out.show(&json!({"link": link, "code": code, "admin": admin, "gateway": gateway, "projects": projects}), |started| {
-        let telegram = match config.telegram {
-            Some(_) => format!("send your bot: /pair {code}"),
-            None => format!("off. Set {TELEGRAM_TOKEN_VARIABLE} and restart to use it (pairing code {code})"),
-        };
-        let projects = if projects.is_empty() { "none yet. Run `nodgate init` in a repository".to_owned() } else { cell(started, "projects") };
-        let lines = output::aligned(&[("  Web chat", link.clone()), ("  Telegram", telegram), ("  Projects", projects), ("  Gateway", gateway.clone())]);
+                    let names: Vec<_> = config.platforms.iter().map(Platform::name).collect();
+            let chat = match names[..] {
+                [] => format!("none. For Telegram, set {TELEGRAM_TOKEN_VARIABLE} and restart (pairing code {code})"),
+                ["telegram"] => format!("in Telegram, send your bot: /pair {code}"),
+                _ => format!("in {}, send your bot: @BOT pair {code}", names.join(" or ")),
+            };
+let projects = if projects.is_empty() { "none yet. Run `nodgate init` in a repository".to_owned() } else { cell(started, "projects") };
+        let lines = output::aligned(&[("  Web chat", link.clone()), ("  Team chat", chat), ("  Projects", projects), ("  Gateway", gateway.clone())]);
         format!(
             "nodgate {} is running.\n\n{lines}\nThe link and the code each work once, within {ONE_TIME_MINUTES} minutes, and make you the owner.\n\
              For new ones, run `nodgate user link owner` or `nodgate user pair owner`.",

@@ -43,13 +43,18 @@ impl Action {
 
     pub fn button(self, handle: &str, voice: Voice) -> Button {
         let tone = match self {
-            Self::Choose(Choice::Approve | Choice::Run | Choice::Retry | Choice::Raise) => {
-                Tone::Primary
+            Self::Choose(
+                Choice::Approve
+                | Choice::Run
+                | Choice::Retry
+                | Choice::Raise
+                | Choice::AdmitOperator,
+            ) => Tone::Primary,
+            Self::Choose(Choice::Reject | Choice::Discard | Choice::Cancel | Choice::Deny)
+            | Self::Stop => Tone::Danger,
+            Self::Choose(Choice::AdmitViewer) | Self::WholePlan | Self::Diff | Self::Output => {
+                Tone::Plain
             }
-            Self::Choose(Choice::Reject | Choice::Discard | Choice::Cancel) | Self::Stop => {
-                Tone::Danger
-            }
-            Self::WholePlan | Self::Diff | Self::Output => Tone::Plain,
         };
         Button {
             id: self.id(handle),

@@ -3,26 +3,36 @@
 use channels::{Addressed, CommandHint, Said};
 
 use crate::decisions::Choice;
-use crate::ids::JobId;
+use crate::ids::{JobId, NewcomerId};
 use crate::people::credentials;
 use crate::spelling;
 use crate::text::{Text, Voice};
 
 /// In the order of the menu. Each has a `menu-` and a `syntax-` translation.
-const NAMES: [&str; 18] = [
+const NAMES: [&str; 19] = [
     "plan", "dispatch", "run", "status", "inbox", "jobs", "job", "diff", "approve", "reject",
-    "retry", "raise", "cancel", "usage", "use", "new", "pair", "help",
+    "retry", "raise", "cancel", "usage", "use", "new", "language", "pair", "help",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command<'a> {
-    Pair(&'a str),
+    /// Without a code, it asks for one to pair another account with.
+    Pair(Option<&'a str>),
+    Language(Option<&'a str>),
+    Admit {
+        newcomer: NewcomerId,
+        choice: Choice,
+    },
     Use(Option<&'a str>),
     Dispatch(&'a str),
     Plan(&'a str),
     Run,
     New,
-    Decide { job: JobId, choice: Choice, reason: Option<&'a str> },
+    Decide {
+        job: JobId,
+        choice: Choice,
+        reason: Option<&'a str>,
+    },
     Show(Query),
 }
 
@@ -48,6 +58,11 @@ pub enum Meaning<'a> {
 
 pub fn read(said: &Said) -> Meaning<'_> {
     match (said.addressed, parse(&said.text)) {
+        // `@bot retry 3 times, then fail` is not about job 3.
+        (
+            Addressed::Mention,
+            Ok(Command::Decide { choice: Choice::Retry, reason: Some(_), .. }),
+        ) => Meaning::Talk,
         (Addressed::Command | Addressed::Mention, Ok(command)) => Meaning::Command(command),
         (Addressed::Command, Err(mistake)) => Meaning::Mistake(mistake),
         // After a mention, text is a command only if all of it parses as one.
@@ -76,16 +91,36 @@ fn parse(text: &str) -> Result<Command<'_>, Text> {
     let decide = |choice| job.map(|job| Decide { job, choice, reason: None });
     let without_arguments = |command| rest.is_empty().then_some(command);
     let command = match name.as_str() {
+        "" => Some(Show(Help)),
         // Telegram sends `start` when a chat is opened, with the code if it was opened by a link.
         "start" if rest.is_empty() => Some(Show(Help)),
-        "start" | "pair" => credentials::is_like_pairing_code(rest).then_some(Pair(rest)),
+        "pair" if rest.is_empty() => Some(Pair(None)),
+        "start" | "pair" => credentials::is_like_pairing_code(rest).then_some(Pair(Some(rest))),
+        "language" => alone.then(|| Language(Some(bare(argument)).filter(|code| !code.is_empty()))),
+        // Not in the menu: a card without buttons spells it out.
+        "admit" => {
+            let choices = [
+                ("operator", Choice::AdmitOperator),
+                ("viewer", Choice::AdmitViewer),
+                ("no", Choice::Deny),
+            ];
+            let choice =
+                choices.into_iter().find(|(word, _)| bare(more).eq_ignore_ascii_case(word));
+            number
+                .zip(choice)
+                .map(|(number, (_, choice))| Admit { newcomer: NewcomerId(number.0), choice })
+        }
         "use" => alone.then(|| Use(Some(bare(argument)).filter(|name| !name.is_empty()))),
         "dispatch" => (!rest.is_empty()).then_some(Dispatch(rest)),
         "plan" => Some(Plan(rest)),
         "run" => without_arguments(Run),
         "new" => without_arguments(New),
         "approve" => decide(Choice::Approve),
-        "retry" => decide(Choice::Retry),
+        "retry" => number.map(|job| Decide {
+            job,
+            choice: Choice::Retry,
+            reason: (!alone).then_some(more),
+        }),
         "raise" => decide(Choice::Raise),
         "cancel" => decide(Choice::Cancel),
         "reject" => number.map(|job| Decide {
@@ -123,9 +158,13 @@ fn purpose(name: &str) -> Text {
 }
 
 pub fn menu(voice: Voice) -> Vec<CommandHint> {
-    NAMES
-        .map(|name| CommandHint { name: name.to_owned(), description: purpose(name).plain(voice) })
-        .into()
+    let hint = |name: &str| {
+        let written = syntax(name).plain(Voice::new("", Some(voice.language)));
+        let arguments =
+            written.trim_matches('`').split_once(' ').map(|(_, arguments)| arguments.to_owned());
+        CommandHint { name: name.to_owned(), description: purpose(name).plain(voice), arguments }
+    };
+    NAMES.map(hint).into()
 }
 
 pub fn help() -> Vec<Text> {
@@ -141,13 +180,7 @@ mod tests {
     use super::*;
 
     fn said(addressed: Addressed, text: &str) -> Said {
-        Said {
-            id: String::new(),
-            text: text.into(),
-            addressed,
-            reply_to: None,
-            has_attachment: false,
-        }
+        Said { id: None, text: text.into(), addressed, reply_to: None, attachments: Vec::new() }
     }
 
     #[test]
@@ -195,10 +228,14 @@ mod tests {
     #[test]
     fn every_command_has_its_help_and_parses_as_its_help_says() {
         for name in NAMES {
-            let shown = syntax(name).plain(Voice { command_prefix: "" });
+            let shown = syntax(name).plain(Voice::new("", None));
             assert!(
                 parse(
-                    &shown.replace('`', "").replace(" N", " 1").replace("CODE", "0000-0000-0000")
+                    &shown
+                        .replace('`', "")
+                        .replace(" N", " 1")
+                        .replace("[CODE]", "")
+                        .replace("CODE", "ja")
                 )
                 .is_ok(),
                 "{shown}"

@@ -3,30 +3,24 @@
 //! An event is marked handled in the transaction that holds its effects and its reply, so it
 //! is acted on once. Handling never touches the network: talk is queued for the planner.
 
-use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use async_trait::async_trait;
-use channels::{Addressed, Event, EventKind, Inbox, Link, NotStored, PressReply};
-use futures_util::FutureExt;
+use channels::{Event, EventKind, Inbox, Link, NotStored, Recent};
 use parking_lot::Mutex;
 use sqlx::types::Json;
 
+use super::Conversation;
 use super::grammar::{self, Command, Meaning};
-use super::{Conversation, Line};
-use crate::app::App;
-use crate::chats::{self, Chat};
-use crate::notices::{self, Origin};
-use crate::people::{Actor, accounts};
+use super::receive::receive;
 use crate::store::{Store, Topic, Tx};
-use crate::{clock, refusal, workers};
+use crate::{chats, clock, workers};
 
-const BATCH: u32 = 64;
+/// Small, because a press waits for the batch before it.
+const BATCH: u32 = 8;
 /// Well past the time for which any platform repeats an event.
 const KEYS_KEPT: i64 = 7 * clock::DAY;
-/// A stranger who floods a chat gets no more replies while this many wait.
-const MOST_REPLIES_TO_STRANGERS: u32 = 5;
 
 /// One channel's way into the inbox.
 pub struct Intake {
@@ -59,6 +53,14 @@ impl Inbox for Intake {
             .map_err(|error| NotStored(format!("{error:#}")))
     }
 
+    async fn recent(&self) -> Vec<Recent> {
+        let recent = async { chats::recent(&mut *self.store.read().await?, self.channel).await };
+        recent
+            .await
+            .inspect_err(|error| tracing::error!("{}: cannot catch up: {error:#}", self.channel))
+            .unwrap_or_default()
+    }
+
     fn report(&self, link: Link) {
         if self.link.lock().replace(link.clone()).as_ref() != Some(&link) {
             match link {
@@ -67,16 +69,6 @@ impl Inbox for Intake {
             }
         }
     }
-}
-
-/// One event from a paired person.
-pub struct Exchange<'a> {
-    pub app: &'a App,
-    pub line: &'a Line,
-    pub event: &'a Event,
-    pub chat: Chat,
-    pub origin: Origin,
-    pub actor: Actor,
 }
 
 pub(super) async fn run(conversation: Arc<Conversation>) {
@@ -131,69 +123,4 @@ async fn pass(conversation: &Conversation) -> Result<bool> {
         tokio::spawn(async move { channel.answer_press(&token, reply).await });
     }
     Ok(pending.len() == BATCH as usize)
-}
-
-/// A refusal, or a fault of ours, undoes this event alone and is told to its sender.
-async fn receive(tx: &mut Tx, app: &App, line: &Line, event: &Event) -> Result<PressReply> {
-    let chat = chats::at(tx, line.channel.name(), &event.place).await?;
-    // Quoting tells a group who is being answered. In a direct chat it is only noise.
-    let message = if let (EventKind::Said(said), false) = (&event.kind, chat.direct) {
-        Some(said.id.clone())
-    } else {
-        None
-    };
-    let origin = Origin { chat: chat.id, message };
-    let guarded = async |tx: &mut Tx| {
-        let handled = AssertUnwindSafe(handle(tx, app, line, event, chat, origin.clone()))
-            .catch_unwind()
-            .await;
-        handled.unwrap_or_else(|_| Err(anyhow!("handling a chat event panicked")))
-    };
-    let error = match tx.attempt(guarded).await? {
-        Ok(reply) => return Ok(reply),
-        Err(error) => error,
-    };
-    let text = refusal::explain(&error);
-    if let EventKind::Pressed { .. } = event.kind {
-        return Ok(PressReply::Tell(text.plain(line.voice())));
-    }
-    let is_stranger = refusal::kind_of(&error) == Some(refusal::RefusalKind::Unauthenticated);
-    if !is_stranger || notices::backlog(tx.db(), origin.chat).await? < MOST_REPLIES_TO_STRANGERS {
-        notices::reply_to_one(tx, &origin, Some(&event.sender.id), text.into()).await?;
-    }
-    Ok(PressReply::Quiet)
-}
-
-async fn handle(
-    tx: &mut Tx,
-    app: &App,
-    line: &Line,
-    event: &Event,
-    chat: Chat,
-    origin: Origin,
-) -> Result<PressReply> {
-    let channel = line.channel.name();
-    let known = accounts::identify(tx.db(), channel, &event.sender).await?;
-    let actor = match (&event.kind, known) {
-        (EventKind::Moved { to }, _) => {
-            return chats::moved(tx, &chat, to).await.map(|()| PressReply::Quiet);
-        }
-        (EventKind::Said(said), _)
-            if let Meaning::Command(Command::Pair(code)) = grammar::read(said) =>
-        {
-            accounts::pair(tx, channel, &event.sender, code).await?
-        }
-        (_, Some(actor)) => actor,
-        (EventKind::Said(said), None) if said.addressed == Addressed::No => {
-            return Ok(PressReply::Quiet);
-        }
-        (_, None) => refuse!(Unauthenticated, "pair-first"),
-    };
-    let exchange = Exchange { app, line, event, chat, origin, actor };
-    match &event.kind {
-        EventKind::Said(said) => exchange.hear(tx, said).await.map(|()| PressReply::Quiet),
-        EventKind::Pressed { button, .. } => exchange.press(tx, button, None).await,
-        EventKind::Filled { button, text } => exchange.press(tx, button, Some(text)).await,
-        EventKind::Moved { .. } => Ok(PressReply::Quiet),
-    }
 }

@@ -9,16 +9,17 @@ mod messages;
 mod outbox;
 mod planner;
 mod presses;
+mod queries;
 mod reasons;
+mod receive;
+mod talk;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use channels::{Channel, Pacer};
-use parking_lot::Mutex;
 use tokio::task::JoinSet;
-use tokio::time::Instant;
 
 pub use inbox::Intake;
 
@@ -34,13 +35,11 @@ struct Conversation {
 struct Line {
     channel: Arc<dyn Channel>,
     pacer: Pacer,
-    /// When each chat last got a card or an edit of one.
-    last_card: Mutex<HashMap<String, Instant>>,
 }
 
 impl Line {
-    fn voice(&self) -> Voice {
-        Voice { command_prefix: self.channel.capabilities().command_prefix }
+    fn voice(&self, language: Option<&str>) -> Voice {
+        Voice::new(self.channel.capabilities().command_prefix, language)
     }
 }
 
@@ -56,18 +55,18 @@ impl Conversation {
 }
 
 /// Starts a listener for each channel, so that one that is down holds up no other, and the workers.
-pub fn spawn(app: &Arc<App>, channels: Vec<Arc<dyn Channel>>, tasks: &mut JoinSet<()>) {
+pub fn spawn(app: &Arc<App>, channels: &[Arc<dyn Channel>], tasks: &mut JoinSet<()>) {
     let mut lines = HashMap::new();
     for channel in channels {
-        let line = Line {
-            channel: channel.clone(),
-            pacer: Pacer::new(channel.capabilities().rates),
-            last_card: Mutex::default(),
-        };
-        let (intake, voice) = (Intake::new(app.store.clone(), channel.name()), line.voice());
+        let line =
+            Line { channel: channel.clone(), pacer: Pacer::new(channel.capabilities().rates) };
+        let (intake, voice) = (Intake::new(app.store.clone(), channel.name()), line.voice(None));
         lines.insert(channel.name(), line);
-        tasks.spawn(async move { channel.listen(&intake, &grammar::menu(voice)).await });
+        let channel = channel.clone();
+        tasks.spawn(async move { channel.listen(Arc::new(intake), &grammar::menu(voice)).await });
     }
+    let by_name = channels.iter().map(|channel| (channel.name(), channel.clone())).collect();
+    tasks.spawn(crate::attachments::keep_fetching(app.store.clone(), by_name));
     let conversation = Arc::new(Conversation { app: app.clone(), lines });
     tasks.spawn(inbox::run(conversation.clone()));
     tasks.spawn(planner::run(conversation.clone()));

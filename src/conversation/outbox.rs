@@ -7,16 +7,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use channels::{Delivery, Message, Place, SendError};
-use tokio::time::{Instant, sleep, timeout_at};
+use channels::{Call, Delivery, Message, Place, SendError};
+use tokio::time::{sleep, timeout_at};
 
 use super::messages::Writer;
+use super::planner::turns;
 use super::{Conversation, Line, cards};
 use crate::app::App;
 use crate::chats::{self, Chat};
-use crate::ids::ChatId;
-use crate::notices::{self, Card, Notice, Queued};
+use crate::ids::{ChatId, Subject};
+use crate::notices::Notice;
+use crate::notices::sending::{self, Card, Queued};
 use crate::store::Topic;
+use crate::text::Voice;
 use crate::{refusal, workers};
 
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
@@ -24,7 +27,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
 pub(super) async fn run(conversation: Arc<Conversation>) {
     let (store, channels) = (&conversation.app.store, conversation.channel_names());
-    let due = |_| async { notices::chats_due(&mut *store.read().await?, &channels).await };
+    let due = |_| async { sending::chats_due(&mut *store.read().await?, &channels).await };
     workers::run("chat", store.wakeups(Topic::Outbox), due, |chat| {
         serve(conversation.clone(), chat)
     })
@@ -34,7 +37,8 @@ pub(super) async fn run(conversation: Arc<Conversation>) {
 async fn serve(conversation: Arc<Conversation>, id: ChatId) -> Result<()> {
     let app = &*conversation.app;
     let chat = chats::get(&mut *app.store.read().await?, id).await?;
-    let sender = Sender { app, line: conversation.line(&chat.channel)?, place: chat.place(), chat };
+    let mut sender =
+        Sender { app, line: conversation.line(&chat.channel)?, place: chat.place(), chat };
     let mut pause = FIRST_PAUSE;
     loop {
         match sender.send_next().await.map_err(anyhow::Error::downcast::<SendError>) {
@@ -71,129 +75,155 @@ struct Sender<'a> {
 
 impl Sender<'_> {
     /// Returns whether there may be more. Messages go in order, and before cards that only need an edit.
-    async fn send_next(&self) -> Result<bool> {
+    async fn send_next(&mut self) -> Result<bool> {
         let store = &self.app.store;
         let mut wakeups = store.wakeups(Topic::Outbox);
-        let queued = notices::next(&mut *store.read().await?, self.chat.id).await?;
-        if let Some(queued) = queued {
-            self.send_notice(queued).await?;
-            return Ok(true);
-        }
-        let Some(card) = notices::next_card(&mut *store.read().await?, self.chat.id).await? else {
-            return Ok(false);
-        };
-        match self.next_progress_edit().filter(|at| !card.is_urgent() && *at > Instant::now()) {
-            Some(at) => drop(timeout_at(at, wakeups.next()).await),
-            None => self.send_card(card, None).await?,
+        let mut db = store.read().await?;
+        let queued = sending::next(&mut db, self.chat.id).await?;
+        let card =
+            if queued.is_none() { sending::next_card(&mut db, self.chat.id).await? } else { None };
+        // Its language may have changed.
+        self.chat = chats::get(&mut db, self.chat.id).await?;
+        drop(db);
+        match (queued, card) {
+            (Some(queued), _) => self.send_notice(queued).await?,
+            (None, Some(card)) => {
+                match self.line.pacer.progress_at(&self.place).filter(|_| !card.is_urgent()) {
+                    Some(at) => drop(timeout_at(at, wakeups.next()).await),
+                    None => self.send_card(card, None).await?,
+                }
+            }
+            (None, None) => return Ok(false),
         }
         Ok(true)
     }
 
-    /// Progress gets at most half of what the chat allows.
-    fn next_progress_edit(&self) -> Option<Instant> {
-        let rates = self.line.channel.capabilities().rates;
-        let rates = if self.place.direct { rates.direct } else { rates.group };
-        let gap = rates.iter().map(|rate| rate.per.div_f32(rate.count as f32) * 2).max()?;
-        Some(*self.line.last_card.lock().get(&self.place.chat)? + gap)
-    }
-
     async fn send_notice(&self, mut queued: Queued) -> Result<()> {
         let store = &self.app.store;
-        if let Notice::Card(id) | Notice::Attention { card: id, .. } = queued.notice {
-            let card = notices::card(&mut *store.read().await?, id).await?;
+        let mut about = match queued.notice {
+            Notice::AskReason { job, .. } | Notice::Diff { job, .. } | Notice::Output(job) => {
+                Some(Subject::Job(job))
+            }
+            _ => None,
+        };
+        if let Notice::Card(id)
+        | Notice::Attention { card: id, .. }
+        | Notice::Picture { card: id, .. } = queued.notice
+        {
+            let card = sending::card(&mut *store.read().await?, id).await?;
             let is_first = matches!(queued.notice, Notice::Card(_));
             if card.is_behind() && (card.message_id.is_none() || !is_first) {
                 return self.send_card(card, queued.reply_to.as_deref()).await;
             }
-            queued.reply_to = card.message_id;
+            (queued.reply_to, about) =
+                (card.message_id.filter(|id| !id.is_empty()), Some(card.subject));
         }
-        let writer = Writer { app: self.app, line: self.line, chat: &self.chat };
+        let writer =
+            Writer { app: self.app, line: self.line, chat: &self.chat, voice: self.voice() };
         // One that cannot be written must not block those behind it.
-        let message = writer
+        let messages = writer
             .write(&queued.notice)
             .await
-            .unwrap_or_else(|error| Some(writer.lines(&[refusal::explain(&error)])));
-        let parts = message
-            .map(|message| message.split(self.line.channel.capabilities().max_text))
-            .unwrap_or_default();
+            .unwrap_or_else(|error| vec![writer.lines(&[refusal::explain(&error)])]);
+        let parts: Vec<_> =
+            messages.into_iter().flat_map(|message| self.line.channel.split(message)).collect();
+        let has_threads = self.line.channel.capabilities().threads;
         for (index, part) in parts.iter().enumerate().skip(queued.parts_sent as usize) {
-            self.line.pacer.turn(&self.place).await;
-            let reply_to = queued.reply_to.as_deref().filter(|_| index == 0);
-            self.post(
-                &format!("n{}.{index}", queued.id),
-                reply_to,
-                queued.only_for.as_deref(),
-                part,
-            )
-            .await?;
-            if index + 1 < parts.len() {
-                let mut tx = store.write_quickly().await?;
-                notices::mark_part_sent(&mut tx, queued.id).await?;
-                tx.commit().await?;
+            let turn = queued.turn_id.filter(|_| index == 0);
+            let draft = match turn {
+                Some(turn) => turns::draft_id(&mut *store.read().await?, turn).await?,
+                None => None,
+            };
+            self.line
+                .pacer
+                .turn(&self.place, if draft.is_some() { Call::Edit } else { Call::Send })
+                .await;
+            let delivery = Delivery {
+                place: &self.place,
+                key: &format!("n{}.{index}", queued.id),
+                reply_to: queued.reply_to.as_deref().filter(|_| index == 0 || has_threads),
+                only_for: queued.only_for.as_deref(),
+            };
+            let sent = self.put(delivery, draft, part).await?;
+
+            let mut tx = store.write_quickly().await?;
+            if let Some((id, subject)) = sent.as_ref().zip(about) {
+                sending::mark_about(&mut tx, self.chat.id, id, subject).await?;
             }
+            if let (Some(id), Some(turn), Notice::Draft(_)) = (&sent, turn, &queued.notice) {
+                turns::set_draft_id(&mut tx, turn, id).await?;
+            }
+            sending::mark_sent(&mut tx, queued.id, index + 1 == parts.len()).await?;
+            tx.commit().await?;
+        }
+        if parts.len() > queued.parts_sent as usize {
+            return Ok(());
         }
         let mut tx = store.write_quickly().await?;
-        notices::remove(&mut tx, queued.id).await?;
+        sending::mark_sent(&mut tx, queued.id, true).await?;
         tx.commit().await
     }
 
     async fn send_card(&self, card: Card, reply_to: Option<&str>) -> Result<()> {
         let store = &self.app.store;
         // The wait comes first, so that what goes out is the job as it is then.
-        self.line.pacer.turn(&self.place).await;
+        self.line
+            .pacer
+            .turn(&self.place, if card.message_id.is_some() { Call::Edit } else { Call::Send })
+            .await;
         let mut db = store.read().await?;
-        let mut card = notices::card(&mut db, card.id).await?;
-        let message =
-            cards::render(&mut db, card.subject, self.line.channel.capabilities()).await?;
+        let mut card = sending::card(&mut db, card.id).await?;
+        let message = cards::render(&mut db, card.subject, self.line, self.voice()).await?;
         drop(db);
-        let mut is_sent = true;
-        match &card.message_id {
-            None => {
-                card.message_id = self
-                    .post(&format!("c{}.{}", card.id, card.sent_rev), reply_to, None, &message)
-                    .await?
-            }
-            Some(id) => match self.line.channel.edit(&self.place, id, &message).await {
-                Err(SendError::MessageGone) => (card.message_id, is_sent) = (None, false),
-                edited => drop(self.unless_refused(edited)?),
-            },
-        }
-        if is_sent {
-            card.sent_rev = card.wanted_rev;
-        }
-        self.line.last_card.lock().insert(self.place.chat.clone(), Instant::now());
+        let delivery = Delivery {
+            place: &self.place,
+            key: &format!("c{}.{}", card.id, card.sent_rev),
+            reply_to,
+            only_for: None,
+        };
+        card.message_id =
+            self.put(delivery, card.message_id.clone(), &message).await?.or(card.message_id);
+        card.sent_rev = card.wanted_rev;
         let mut tx = store.write_quickly().await?;
-        notices::mark_card(&mut tx, &card).await?;
+        sending::mark_card(&mut tx, &card).await?;
         tx.commit().await
     }
 
-    async fn post(
-        &self,
-        key: &str,
-        reply_to: Option<&str>,
-        only_for: Option<&str>,
-        message: &Message,
-    ) -> Result<Option<String>> {
-        self.unless_refused(
-            self.line
-                .channel
-                .send(Delivery { place: &self.place, key, reply_to, only_for }, message)
-                .await,
-        )
+    fn voice(&self) -> Voice {
+        self.line.voice(self.chat.language.as_deref())
     }
 
-    /// What the platform will never take, as when the bot was blocked, is given up.
-    fn unless_refused<T>(&self, outcome: Result<T, SendError>) -> Result<Option<T>> {
-        match outcome {
-            Err(error @ (SendError::Refused(_) | SendError::MessageGone)) => {
-                tracing::warn!(
-                    "{}: chat {} refused a message: {error}",
-                    self.chat.channel,
-                    self.place.chat
-                );
-                Ok(None)
-            }
-            outcome => Ok(Some(outcome?)),
-        }
+    /// Edits the message `old`, or posts anew if there is none or it is gone. Returns its id.
+    /// What the platform will never take, as when the bot was blocked, is set aside.
+    async fn put(
+        &self,
+        delivery: Delivery<'_>,
+        old: Option<String>,
+        message: &Message,
+    ) -> Result<Option<String>> {
+        let channel = &self.line.channel;
+        let outcome = match old {
+            None => channel.send(delivery, message).await,
+            Some(id) => match channel.edit(&self.place, &id, message).await {
+                Err(SendError::MessageGone) => {
+                    self.line.pacer.turn(&self.place, Call::Send).await;
+                    channel.send(delivery, message).await
+                }
+                edited => edited.map(|()| id),
+            },
+        };
+        let Err(error @ (SendError::Refused(_) | SendError::MessageGone | SendError::TooLarge)) =
+            outcome
+        else {
+            return Ok(Some(outcome?));
+        };
+        tracing::warn!(
+            "{}: chat {} refused a message, which is set aside: {error}",
+            self.chat.channel,
+            self.place.chat
+        );
+        let mut tx = self.app.store.write_quickly().await?;
+        sending::set_aside(&mut tx, self.chat.id, &error.to_string(), &message.text()).await?;
+        tx.commit().await.map(|()| None)
     }
 }

@@ -4,13 +4,14 @@ use anyhow::Result;
 use channels::{Dialog, PressReply};
 
 use super::buttons::Action;
-use super::inbox::Exchange;
+use super::receive::Exchange;
 use crate::answers::{self, Answer};
 use crate::decisions::{self, Choice};
 use crate::ids::Subject;
 use crate::jobs;
 use crate::notices::Notice;
 use crate::store::Tx;
+use crate::text::Text;
 
 impl Exchange<'_> {
     /// `text` is what was typed into the button's dialog.
@@ -30,10 +31,15 @@ impl Exchange<'_> {
         let decision = decisions::with_handle(tx.db(), actor, handle).await?.ok_or_else(unknown)?;
         match (action, decision.subject) {
             (Action::Choose(Choice::Reject), Subject::Job(job)) if text.is_none() => {
-                decision.permit(actor, Choice::Reject)?;
+                decision.permit(&actor.user, Choice::Reject)?;
                 if self.line.channel.capabilities().dialogs {
-                    let question = text!("ask-reason-dialog", job = &job).plain(self.line.voice());
-                    return Ok(PressReply::Ask(Dialog { button: button.to_owned(), question }));
+                    let question = text!("ask-reason-dialog", job = &job).plain(self.own_voice());
+                    let title = Text::new("choice-reject").plain(self.own_voice());
+                    return Ok(PressReply::Ask(Dialog {
+                        button: button.to_owned(),
+                        title,
+                        question,
+                    }));
                 }
                 self.ask_for_reason(tx, &decision, job).await?;
             }

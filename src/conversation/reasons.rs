@@ -4,28 +4,48 @@ use anyhow::Result;
 
 use crate::clock::{self, MINUTE};
 use crate::decisions::{self, Decision};
-use crate::ids::{ChatId, DecisionId};
+use crate::ids::{ChatId, DecisionId, Subject};
 use crate::people::Actor;
 use crate::store::Tx;
 
+/// After this long, a message is the reason only if it answers the question.
+const ON_THEIR_MIND: i64 = 30 * MINUTE;
 /// For this long after someone else decided, a message is still taken for a reason that came too late.
 const STILL_TYPING: i64 = 5 * MINUTE;
 
 pub async fn expect(tx: &mut Tx, actor: &Actor, chat: ChatId, decision: DecisionId) -> Result<()> {
-    let insert = sqlx::query("INSERT OR REPLACE INTO awaited_reasons VALUES (?, ?, ?)");
-    insert.bind(chat).bind(actor.user.id).bind(decision).execute(tx.db()).await?;
+    let insert = sqlx::query("INSERT OR REPLACE INTO awaited_reasons VALUES (?, ?, ?, ?)");
+    insert
+        .bind(chat)
+        .bind(actor.user.id)
+        .bind(decision)
+        .bind(clock::now())
+        .execute(tx.db())
+        .await?;
     Ok(())
 }
 
-pub async fn take(tx: &mut Tx, actor: &Actor, chat: ChatId) -> Result<Option<Decision>> {
+/// A message that answers one about a job can be the reason for that job alone. Any other is
+/// for the latest question.
+pub async fn take(
+    tx: &mut Tx,
+    actor: &Actor,
+    chat: ChatId,
+    quoted: Option<Subject>,
+) -> Result<Option<Decision>> {
     let delete = sqlx::query_scalar(
-        "DELETE FROM awaited_reasons WHERE chat_id = ? AND user_id = ? RETURNING decision_id",
+        "DELETE FROM awaited_reasons WHERE rowid = (
+             SELECT awaited.rowid FROM awaited_reasons AS awaited JOIN decisions ON id = decision_id
+             WHERE user_id = ?2 AND iif(?3 IS NULL, chat_id = ?1 AND at > ?4, subject = ?3)
+               AND (closed_at IS NULL OR closed_at > ?5 AND answered_by != ?6)
+             ORDER BY awaited.rowid DESC LIMIT 1)
+         RETURNING decision_id",
     );
-    let Some(id) = delete.bind(chat).bind(actor.user.id).fetch_optional(tx.db()).await? else {
-        return Ok(None);
-    };
-    let Ok(decision) = decisions::numbered(tx.db(), actor, id).await else { return Ok(None) };
-    let was_overtaken = decision.answered_by.as_ref().is_some_and(|name| *name != actor.user.name)
-        && decision.closed_at.is_some_and(|at| clock::now() - at.0 < STILL_TYPING);
-    Ok((decision.is_open() || was_overtaken).then_some(decision))
+    let delete = delete.bind(chat).bind(actor.user.id).bind(quoted.map(String::from));
+    let delete = delete
+        .bind(clock::now() - ON_THEIR_MIND)
+        .bind(clock::now() - STILL_TYPING)
+        .bind(&actor.user.name);
+    let Some(id) = delete.fetch_optional(tx.db()).await? else { return Ok(None) };
+    Ok(decisions::numbered(tx.db(), actor, id).await.ok())
 }

@@ -190,6 +190,6 @@ fn unreachable(upstream: &Upstream, error: &(dyn std::error::Error + 'static)) -
         Unavailable,
         "provider-unreachable",
         resource = &upstream.resource,
-        cause = crate::http::cause(error)
+        cause = channels::root_cause(error)
     )
 }

@@ -6,13 +6,15 @@ use serde_json::json;
 use sqlx::types::Json;
 
 use super::{Facts, Job};
+use crate::attachments::{self, Owner};
 use crate::catalog::{agents, resources, templates};
-use crate::ids::{JobId, PlanId, Subject};
+use crate::decisions::Rule;
+use crate::ids::{AttachmentId, JobId, PlanId, Subject};
 use crate::notices::{self, News, Origin};
 use crate::people::{Actor, Role};
 use crate::runner::Sandbox;
 use crate::store::{Topic, Tx, audit};
-use crate::workflow::{Progress, Status};
+use crate::workflow::{Gate, Progress, Status};
 use crate::{clip, clock, projects, secrets};
 
 const MAX_BRIEF: usize = 1 << 20;
@@ -49,6 +51,7 @@ pub struct Provenance {
     pub plan: Option<PlanId>,
     pub title: Option<String>,
     pub after: Vec<JobId>,
+    pub files: Vec<AttachmentId>,
 }
 
 pub async fn dispatch(
@@ -77,6 +80,23 @@ pub async fn dispatch(
     let missing =
         |stage| refusal!(Conflict, "no-test-command", stage = stage, project = &project.id);
     template.inherit(project.test_command.as_deref()).map_err(missing)?;
+    for stage in template.stages.iter().filter(|stage| stage.gate == Gate::HumanApprove) {
+        let rule = Rule::for_approval(&stage.approval, actor.user.id);
+        let able = projects::members(tx.db(), &project.id)
+            .await?
+            .iter()
+            .filter(|user| rule.may_approve(user))
+            .count();
+        if able < rule.needed {
+            refuse!(
+                Conflict,
+                "approval-impossible",
+                stage = &stage.name,
+                needed = rule.needed,
+                able = able
+            );
+        }
+    }
 
     let title =
         clip::line(from.title.as_deref().or(text.lines().next()).unwrap_or_default(), MAX_TITLE);
@@ -111,13 +131,15 @@ pub async fn dispatch(
     .execute(tx.db())
     .await?;
 
+    attachments::attach(tx, Owner::Job(id), &from.files).await?;
+
     let subject = Subject::Job(id);
     let detail = json!({"title": title, "agent": agent.id, "template": template.name, "plan": from.plan, "brief_sha256": secrets::digest(text)});
     audit::record(tx, actor.by(), "job.dispatch", subject, Some(&project.id), detail).await?;
     if let Some(origin) = &from.origin {
         notices::show(tx, origin, actor.user.id, subject).await?;
     }
-    notices::touch(tx, subject, &project.id, News::Urgent).await?;
+    notices::touch(tx, subject, Some(&project.id), News::Urgent).await?;
     tx.wake(Topic::Jobs);
     super::get(tx.db(), id).await
 }

@@ -172,12 +172,13 @@ pub async fn of_plan(db: &mut Db, plan: PlanId) -> Result<Vec<JobId>> {
         .await?)
 }
 
-/// Every running job, and the first `most` queued ones that wait for no other.
+/// Every running job, and the first `most` queued ones that wait for no other. None waits for a file.
 pub async fn runnable(db: &mut Db, most: u32) -> Result<(Vec<JobId>, Vec<JobId>)> {
     let query = sqlx::query_as::<_, (Json<_>, Json<_>)>(
-        "SELECT (SELECT json_group_array(id) FROM jobs WHERE status = 'running'),
+        "SELECT (SELECT json_group_array(id) FROM jobs WHERE status = 'running' AND 'job:' || id NOT IN awaiting_files),
                 (SELECT json_group_array(id) FROM (
                      SELECT id FROM jobs WHERE status = 'queued' AND id NOT IN (SELECT job_id FROM job_waits)
+                       AND 'job:' || id NOT IN awaiting_files
                      ORDER BY id LIMIT ?))",
     );
     let (running, queued) = query.bind(most).fetch_one(db).await?;

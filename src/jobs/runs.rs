@@ -52,6 +52,7 @@ pub struct Ended {
     pub succeeded: bool,
     pub output: String,
     pub log: String,
+    pub pictures: Vec<(String, Vec<u8>)>,
 }
 
 pub async fn start(
@@ -87,6 +88,9 @@ pub async fn end(tx: &mut Tx, run: &Ended) -> Result<()> {
         .bind(run.id)
         .execute(tx.db())
         .await?;
+    for (name, content) in &run.pictures {
+        crate::attachments::keep_picture(tx, run.id, name, content).await?;
+    }
     Ok(())
 }
 

@@ -5,16 +5,16 @@ use serde_json::json;
 use sqlx::types::Json;
 
 use super::{Job, runs};
-use crate::decisions::{self, Choice, Kind, Question};
-use crate::ids::{JobId, Subject};
+use crate::decisions::{self, Choice, Kind, Question, Rule};
+use crate::ids::{DecisionId, JobId, Subject};
 use crate::money::Money;
-use crate::notices::{self, News};
+use crate::notices::{self, News, Notice, Round};
 use crate::people::{Actor, Role};
 use crate::store::audit::{self, By};
 use crate::store::{Topic, Tx};
 use crate::text::Text;
-use crate::workflow::{self, Effect, Event, Remedy, Status, Step, Stop};
-use crate::{clock, projects};
+use crate::workflow::{self, Approval, Effect, Event, Remedy, Status, Step, Stop};
+use crate::{attachments, clock, projects};
 
 /// Refuses if the job has moved on since `job` was read. Its `branch` and `facts` are stored too.
 pub async fn advance(tx: &mut Tx, by: By<'_>, mut job: Job, event: Event) -> Result<Job> {
@@ -23,6 +23,7 @@ pub async fn advance(tx: &mut Tx, by: By<'_>, mut job: Job, event: Event) -> Res
         refusal!(Conflict, "job-out-of-turn", job = &job.id, status = job.status().text())
     };
     if event == Event::Retried {
+        attachments::drop_unreadable(tx, attachments::Owner::Job(job.id)).await?;
         // The person may have just corrected the project's test command.
         let _ = job
             .template
@@ -63,7 +64,7 @@ pub async fn advance(tx: &mut Tx, by: By<'_>, mut job: Job, event: Event) -> Res
     )
     .await?;
     let news = if effects.is_empty() { News::Progress } else { News::Urgent };
-    notices::touch(tx, subject, &job.project, news).await?;
+    notices::touch(tx, subject, Some(&job.project), news).await?;
     tx.wake(Topic::JobChanged);
     if !was_running {
         tx.wake(Topic::Jobs);
@@ -71,16 +72,18 @@ pub async fn advance(tx: &mut Tx, by: By<'_>, mut job: Job, event: Event) -> Res
     for effect in effects {
         match effect {
             Effect::Withdraw => decisions::withdraw(tx, by, subject).await?,
-            Effect::AskApproval => {
-                let text = approval_question(tx, &job).await?;
-                ask(tx, &job, Kind::Approval, &[Choice::Approve, Choice::Reject], text).await?;
+            Effect::AskApproval(gate) => {
+                ask_approval(tx, &job, &job.template.stages[gate].approval).await?
             }
             Effect::AskAboutStop(Stop { reason, remedy, .. }) => {
                 let options: &[_] = match remedy {
                     Remedy::Retry => &[Choice::Retry, Choice::Cancel],
                     Remedy::RaiseBudget => &[Choice::Raise, Choice::Cancel],
                 };
-                ask(tx, &job, Kind::Stop, options, reason).await?;
+                let rule =
+                    Rule { requester: Some(job.requester), ..Rule::for_role(Role::Operator) };
+                let decision = ask(tx, &job, Kind::Stop, options, reason, rule).await?;
+                notices::call_attention(tx, subject, decision, Round::First).await?;
             }
             Effect::Ended => end(tx, &job).await?,
         }
@@ -111,18 +114,44 @@ async fn approval_question(tx: &mut Tx, job: &Job) -> Result<Text> {
     })
 }
 
-async fn ask(tx: &mut Tx, job: &Job, kind: Kind, options: &[Choice], text: Text) -> Result<()> {
-    let subject = Subject::Job(job.id);
-    let question = Question {
-        kind,
-        project: &job.project,
-        subject,
-        bound_to: &job.progress.head.0,
-        options,
+async fn ask(
+    tx: &mut Tx,
+    job: &Job,
+    kind: Kind,
+    options: &[Choice],
+    text: Text,
+    rule: Rule,
+) -> Result<DecisionId> {
+    let (project, subject) = (Some(job.project.as_str()), Subject::Job(job.id));
+    decisions::ask(
+        tx,
+        Question { kind, project, subject, bound_to: &job.progress.head.0, options, text, rule },
+    )
+    .await
+}
+
+async fn ask_approval(tx: &mut Tx, job: &Job, approval: &Approval) -> Result<()> {
+    let (subject, text) = (Subject::Job(job.id), approval_question(tx, job).await?);
+    let id = ask(
+        tx,
+        job,
+        Kind::Approval,
+        &[Choice::Approve, Choice::Reject],
         text,
-    };
-    let decision = decisions::ask(tx, question).await?;
-    notices::call_attention(tx, subject, decision).await
+        Rule::for_approval(approval, job.requester),
+    )
+    .await?;
+    decisions::schedule(tx, id, approval.remind_after_s, approval.escalate_after_s).await?;
+    // People who are named may follow no chat that has the card.
+    if !approval.approvers.is_empty() {
+        let named = decisions::get(tx.db(), id).await?.who_must_act(tx.db(), Round::First).await?;
+        notices::show_directly(tx, subject, Some(&job.project), &named).await?;
+    }
+    for picture in attachments::pictures(tx.db(), job.id).await? {
+        notices::under_cards(tx, subject, |card| Notice::Picture { card, job: job.id, picture })
+            .await?;
+    }
+    notices::call_attention(tx, subject, id, Round::First).await
 }
 
 /// Frees the jobs that waited for this one. If it was cancelled, a person decides whether they still make sense.
@@ -185,5 +214,5 @@ pub async fn note_activity(tx: &mut Tx, job: &Job, activity: &Text) -> Result<()
         .execute(tx.db())
         .await?;
     tx.wake(Topic::JobChanged);
-    notices::touch(tx, Subject::Job(job.id), &job.project, News::Progress).await
+    notices::touch(tx, Subject::Job(job.id), Some(&job.project), News::Progress).await
 }

@@ -4,6 +4,7 @@
 //! with tools that read git objects.
 
 pub mod browse;
+mod stream;
 mod transcript;
 mod wire;
 pub mod workspace;
@@ -69,8 +70,8 @@ pub struct Lite<'a> {
     pub model: &'a str,
     pub system: String,
     pub most_steps: usize,
-    /// A person can ask for the rest of an answer. A stage would pass as finished.
-    pub takes_cut_answers: bool,
+    /// For a person who is reading along: it follows each reply's text as it comes.
+    pub draft: Option<&'a tokio::sync::watch::Sender<String>>,
 }
 
 impl Lite<'_> {
@@ -86,8 +87,9 @@ impl Lite<'_> {
             let reply = self.ask(&mut transcript, &names, model).await?;
             let mut follow_up = Vec::new();
             let mut is_misstep = true;
+            // A person can ask for the rest of an answer. A stage would pass as finished.
             let is_usable_if_cut =
-                self.takes_cut_answers && reply.calls.is_empty() && !reply.text.is_empty();
+                self.draft.is_some() && reply.calls.is_empty() && !reply.text.is_empty();
             if reply.was_cut && !is_usable_if_cut {
                 follow_up.push(Turn::User(prompt!("cut_off")));
             } else if reply.calls.is_empty() && is_call_as_text(&reply.text) {
@@ -140,9 +142,22 @@ impl Lite<'_> {
     ) -> Result<Reply> {
         let mut attempts = 0;
         loop {
-            let (head, body) =
+            let (mut head, body) =
                 model.post(wire::request(self, transcript.turns(), tools)).await?.into_parts();
-            let body = axum::body::to_bytes(body, MAX_REPLY).await?;
+            let is_stream = head
+                .headers
+                .get(header::CONTENT_TYPE)
+                .is_some_and(|kind| kind.as_bytes().starts_with(b"text/event-stream"));
+            let body = match self.draft.filter(|_| is_stream && head.status.is_success()) {
+                // A stream that breaks is tried again, as a server's fault would be.
+                Some(draft) => {
+                    stream::assemble(self.flavor, body, draft).await.unwrap_or_else(|cause| {
+                        head.status = StatusCode::BAD_GATEWAY;
+                        cause.into_bytes()
+                    })
+                }
+                None => axum::body::to_bytes(body, MAX_REPLY).await?.into(),
+            };
             if head.status.is_success() {
                 return wire::reply(self.flavor, &body).ok_or_else(|| {
                     refusal!(

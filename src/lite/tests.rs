@@ -56,7 +56,7 @@ async fn play(replies: impl Into<VecDeque<(u16, Value)>>) -> Played {
         model: "m",
         system: String::new(),
         most_steps: 60,
-        takes_cut_answers: false,
+        draft: None,
     };
     let answer = lite.run(vec![Turn::User("The brief.".into())], &script, &mut tools).await;
     Played { answer, requests: script.requests.into_inner(), folder }

@@ -1,12 +1,23 @@
 //! The conversation so far, kept within a bound.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
+
+use crate::attachments::read::picture_type;
 
 /// About 100,000 tokens. A model with less room says so, and the bound shrinks.
 const FIRST_BOUND: usize = 400 * 1024;
 
+/// The text that would take as much of a context as a picture does.
+const PICTURE_SIZE: usize = 6 * 1024;
+
 pub enum Turn {
     User(String),
+    /// From the user, in base64.
+    Picture {
+        kind: &'static str,
+        data: String,
+    },
     Assistant(String),
     /// `echo` is the model's message as it must be sent back, signatures and all.
     Calls {
@@ -22,9 +33,21 @@ pub struct ToolResult {
 }
 
 impl Turn {
+    pub fn picture(content: &[u8]) -> Self {
+        Self::Picture {
+            kind: picture_type(content).unwrap_or("image/png"),
+            data: BASE64_STANDARD.encode(content),
+        }
+    }
+
+    fn is_users(&self) -> bool {
+        matches!(self, Self::User(_) | Self::Picture { .. })
+    }
+
     fn size(&self) -> usize {
         match self {
             Self::User(text) | Self::Assistant(text) => text.len(),
+            Self::Picture { .. } => PICTURE_SIZE,
             Self::Calls { echo, results } => {
                 echo.to_string().len()
                     + results.iter().map(|result| result.text.len()).sum::<usize>()
@@ -90,7 +113,10 @@ impl Transcript {
             }
         }
         // A conversation must open with the user.
-        while self.request > 0 && (self.size > target || !matches!(self.turns[0], Turn::User(_))) {
+        let is_earlier_talk = |turns: &[Turn]| !turns.iter().all(Turn::is_users);
+        while is_earlier_talk(&self.turns[..self.request])
+            && (self.size > target || !self.turns[0].is_users())
+        {
             self.size -= self.turns.remove(0).size();
             self.request -= 1;
         }

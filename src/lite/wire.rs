@@ -23,10 +23,13 @@ pub struct ToolCall {
 }
 
 pub fn request(lite: &Lite<'_>, turns: &[Turn], tools: &[&str]) -> Vec<u8> {
-    let body = match lite.flavor {
+    let mut body = match lite.flavor {
         Flavor::Anthropic => anthropic_request(lite, turns, tools),
         Flavor::Openai => openai_request(lite, turns, tools),
     };
+    if lite.draft.is_some() {
+        body["stream"] = true.into();
+    }
     body.to_string().into_bytes()
 }
 
@@ -39,6 +42,12 @@ fn anthropic_request(lite: &Lite<'_>, turns: &[Turn], tools: &[&str]) -> Value {
     for turn in turns {
         match turn {
             Turn::User(text) => push("user", vec![json!({"type": "text", "text": text})]),
+            Turn::Picture { kind, data } => push(
+                "user",
+                vec![
+                    json!({"type": "image", "source": {"type": "base64", "media_type": kind, "data": data}}),
+                ],
+            ),
             Turn::Assistant(text) => push("assistant", vec![json!({"type": "text", "text": text})]),
             Turn::Calls { echo, results } => {
                 push("assistant", echo.as_array().cloned().unwrap_or_default());
@@ -70,19 +79,23 @@ fn anthropic_request(lite: &Lite<'_>, turns: &[Turn], tools: &[&str]) -> Value {
 fn openai_request(lite: &Lite<'_>, turns: &[Turn], tools: &[&str]) -> Value {
     let mut messages = vec![json!({"role": "system", "content": lite.system})];
     for turn in turns {
-        match (turn, messages.last_mut()) {
-            // Many local models' templates insist that speakers alternate.
-            (Turn::User(text), Some(last)) if last["role"] == "user" => {
-                last["content"] = format!("{}\n\n{text}", words(&last["content"])).into();
-            }
-            (Turn::User(text), _) => messages.push(json!({"role": "user", "content": text})),
-            (Turn::Assistant(text), _) => {
-                messages.push(json!({"role": "assistant", "content": text}))
-            }
-            (Turn::Calls { echo, results }, _) => {
+        match turn {
+            Turn::User(text) => add_users(&mut messages, json!({"type": "text", "text": text})),
+            Turn::Picture { kind, data } => add_users(
+                &mut messages,
+                json!({"type": "image_url", "image_url": {"url": format!("data:{kind};base64,{data}")}}),
+            ),
+            Turn::Assistant(text) => messages.push(json!({"role": "assistant", "content": text})),
+            Turn::Calls { echo, results } => {
                 messages.push(echo.clone());
                 messages.extend(results.iter().map(|result| json!({"role": "tool", "tool_call_id": result.id, "content": result.text})));
             }
+        }
+    }
+    // Not every server takes a list where plain text would do.
+    for content in messages.iter_mut().filter_map(|message| message.get_mut("content")) {
+        if content.as_array().is_some_and(|parts| parts.iter().all(|part| part["type"] == "text")) {
+            *content = words(content).into();
         }
     }
     let tool = |name: &&str| {
@@ -90,6 +103,18 @@ fn openai_request(lite: &Lite<'_>, turns: &[Turn], tools: &[&str]) -> Value {
         json!({"type": "function", "function": {"name": name, "description": spec.description, "parameters": spec.parameters}})
     };
     json!({"model": lite.model, "tools": tools.iter().map(tool).collect::<Value>(), "messages": messages})
+}
+
+/// Many local models' templates insist that speakers alternate.
+fn add_users(messages: &mut Vec<Value>, part: Value) {
+    match messages
+        .last_mut()
+        .filter(|last| last["role"] == "user")
+        .and_then(|last| last["content"].as_array_mut())
+    {
+        Some(parts) => parts.push(part),
+        None => messages.push(json!({"role": "user", "content": [part]})),
+    }
 }
 
 pub fn reply(flavor: Flavor, body: &[u8]) -> Option<Reply> {

@@ -6,13 +6,14 @@ use anyhow::Result;
 
 use super::delivery;
 use super::driver::Driver;
+use crate::attachments::Stored;
 use crate::budget::{Payer, grants};
 use crate::catalog::agents::{self, Agent, Executor};
 use crate::catalog::resources::{self, Flavor};
 use crate::clip;
 use crate::gateway::RunPass;
 use crate::jobs::runs;
-use crate::runner::{Ending, Finished, ModelAccess, Run, Task};
+use crate::runner::{Ending, Finished, ModelAccess, Outcome, Run, Task};
 use crate::store::Db;
 use crate::workflow::{Event, Gate, Stop, Verdict};
 
@@ -22,7 +23,8 @@ pub const MAX_FEEDBACK: usize = 16 * 1024;
 impl Driver<'_> {
     pub async fn work(&mut self) -> Result<Event> {
         self.take_slot().await?;
-        let brief = self.brief().await?;
+        let files = self.files().await?;
+        let brief = self.brief(&files).await?;
         let (agent, spender) = self.cast(&mut *self.app.store.read().await?).await?;
         let stage = self.job.stage();
 
@@ -39,7 +41,14 @@ impl Driver<'_> {
             commit: self.job.progress.head.clone(),
             branch: self.job.branch.clone(),
             task: match agent.executor {
-                Executor::Lite => Task::Lite { brief },
+                Executor::Lite => Task::Lite {
+                    brief,
+                    pictures: files
+                        .iter()
+                        .filter(|file| file.picture_type().is_some())
+                        .map(Stored::file_name)
+                        .collect(),
+                },
                 Executor::Command => Task::Command { argv: agent.argv, brief },
             },
             model: flavor.zip(pass.as_ref()).map(|(flavor, pass)| ModelAccess {
@@ -56,7 +65,8 @@ impl Driver<'_> {
                 None => tokio::time::sleep(deadline).await,
             }
         };
-        let (finished, changes) = self.in_sandbox(&run, &agent.id, stop).await?;
+        let Outcome { finished, changes, pictures } =
+            self.in_sandbox(&run, &agent.id, &files, stop).await?;
         let exhaustion = pass.as_ref().and_then(RunPass::exhaustion);
         if pass.is_some() {
             drop(pass);
@@ -92,6 +102,7 @@ impl Driver<'_> {
             succeeded: stop.is_none(),
             output: finished.output,
             log: finished.log,
+            pictures,
         });
         Ok(match (stop, markers) {
             (Some(stop), _) => Event::RunFailed { commit, stop },

@@ -4,15 +4,30 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::driver::Driver;
+use crate::attachments::{self, Owner, Stored};
 use crate::clip;
 use crate::jobs::{self, notes, runs};
+use crate::runner::{ATTACHMENTS, PICTURES};
 use crate::workflow::{FailureKind, Gate};
 
 const MAX_DIFF: usize = 160 * 1024;
+const MAX_FILES: usize = 100 * 1024;
 const MAX_INPUT: usize = 32 * 1024;
 
 impl Driver<'_> {
-    pub async fn brief(&self) -> Result<String> {
+    /// What came with the task or a note and, for a reviewer, the pictures that were left for it.
+    pub async fn files(&self) -> Result<Vec<Stored>> {
+        let mut db = self.app.store.read().await?;
+        let mut files = attachments::of(&mut db, Owner::Job(self.job.id)).await?;
+        if self.job.stage().gate == Gate::AgentReview {
+            for id in attachments::pictures(&mut db, self.job.id).await? {
+                files.push(attachments::get(&mut db, id).await?);
+            }
+        }
+        Ok(files)
+    }
+
+    pub async fn brief(&self, files: &[Stored]) -> Result<String> {
         let (job, stage, (base, head)) = (&self.job, self.job.stage(), self.range());
         let (review, has_work) = (stage.gate == Gate::AgentReview, base != head);
         let mut diff = String::new();
@@ -40,6 +55,9 @@ impl Driver<'_> {
         let feedback = failure.map(|failure| failure.output.as_str());
         let mut notes = notes::of(&mut db, job.id).await?;
         notes.retain(|note| review || Some(note.text.as_str()) != feedback);
+        let room = MAX_FILES / files.len().max(1);
+        let described = |file: &Stored| json!({"path": format!("{ATTACHMENTS}/{}", file.file_name()), "text": file.text.as_ref().map(|text| clip::middle(text, room))});
+        let files: Vec<_> = files.iter().map(described).collect();
         let task = jobs::brief(&mut db, job.id).await?;
         Ok(prompt!(
             "brief",
@@ -49,6 +67,8 @@ impl Driver<'_> {
             description = self.project.description,
             task = task,
             notes = notes,
+            files = files,
+            pictures = PICTURES,
             inputs = inputs,
             stage = stage.name,
             desc = stage.desc,

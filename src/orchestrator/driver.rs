@@ -8,12 +8,13 @@ use tokio::sync::{OwnedMutexGuard, OwnedSemaphorePermit, watch};
 use super::Orchestrator;
 use super::cleanup::Scratch;
 use crate::app::App;
+use crate::attachments::{self, Owner, Stored};
 use crate::ids::JobId;
 use crate::jobs::{self, Job, runs};
 use crate::projects::{self, Project};
 use crate::refusal::{self, Refusal, RefusalKind};
-use crate::repo::{Change, Source};
-use crate::runner::{Finished, Places, Run};
+use crate::repo::Source;
+use crate::runner::{Outcome, Places, Run};
 use crate::store::audit::By;
 use crate::text::Text;
 use crate::workflow::{CommitId, Event, Step, Stop};
@@ -89,6 +90,12 @@ impl<'a> Driver<'a> {
     }
 
     async fn start(&mut self) -> Result<Event> {
+        if let Some(problem) =
+            attachments::problem(&mut *self.app.store.read().await?, Owner::Job(self.job.id))
+                .await?
+        {
+            refuse!(Invalid, "stop-attachment", problem = problem);
+        }
         let wanted = self.job.branch.clone();
         let start = move |source: &Source| {
             let base = source.refresh()?;
@@ -147,13 +154,20 @@ impl<'a> Driver<'a> {
         &self,
         run: &Run,
         who: &str,
+        files: &[Stored],
         stop: impl Future<Output = ()>,
-    ) -> Result<(Finished, Vec<Change>)> {
+    ) -> Result<Outcome> {
         let data = &self.app.config.data;
         let scratch = (!run.keeps_changes).then(|| Scratch::new(data));
         let workspace = scratch
             .as_ref()
             .map_or_else(|| data.workspaces().join(self.job.id.to_string()), Scratch::path);
+        let shelf = (!files.is_empty()).then(|| Scratch::new(data));
+        let attachments = shelf.as_ref().map(Scratch::path);
+        for (folder, file) in attachments.iter().cycle().zip(files) {
+            tokio::fs::create_dir_all(folder).await?;
+            tokio::fs::write(folder.join(file.file_name()), &file.content).await?;
+        }
         let (activity, mut doing) = watch::channel(String::new());
         let follow = async {
             loop {
@@ -163,7 +177,11 @@ impl<'a> Driver<'a> {
                 tokio::time::sleep(ACTIVITY_INTERVAL).await;
             }
         };
-        let places = Places { workspace: &workspace, mirror: &self.source.mirror };
+        let places = Places {
+            workspace: &workspace,
+            mirror: &self.source.mirror,
+            attachments: attachments.as_deref(),
+        };
         tokio::select! {
             result = self.app.sandbox.run(run, places, &activity, stop) => result,
             failed = follow => failed,

@@ -32,7 +32,7 @@ impl Driver<'_> {
 
         let run = Run::tests(self.job.progress.head.clone(), &self.job.branch, command);
         let deadline = tokio::time::sleep(Duration::from_secs(stage.timeout_s.into()));
-        let (finished, _) = self.in_sandbox(&run, "", deadline).await?;
+        let finished = self.in_sandbox(&run, "", &[], deadline).await?.finished;
         let (kind, last_line) = match finished.ending {
             Ending::Exited(0) => (None, String::new()),
             Ending::Exited(status)
@@ -59,6 +59,7 @@ impl Driver<'_> {
             succeeded: kind.is_none(),
             output: finished.output,
             log: finished.log,
+            pictures: Vec::new(),
         });
         Ok(kind.map_or(Event::Passed, |kind| Event::Failed { failure: Failure { kind, output } }))
     }

@@ -2,6 +2,7 @@
 
 pub mod accounts;
 pub mod credentials;
+pub mod newcomers;
 pub mod teams;
 
 use anyhow::Result;
@@ -58,6 +59,7 @@ pub struct User {
     pub id: UserId,
     pub name: String,
     pub role: Role,
+    pub language: Option<String>,
 }
 
 /// A user at the moment of a request, and the front end that it came through.
@@ -69,14 +71,11 @@ pub struct Actor {
 
 impl Actor {
     pub fn owner() -> Self {
-        User { id: OWNER, name: "owner".to_owned(), role: Role::Admin }.via("cli")
+        User { id: OWNER, name: "owner".to_owned(), role: Role::Admin, language: None }.via("cli")
     }
 
     pub fn require(&self, role: Role) -> Result<()> {
-        if self.user.role < role {
-            refuse!(Denied, "role-too-low", needed = role.text(), held = self.user.role.text());
-        }
-        Ok(())
+        self.user.require(role)
     }
 
     pub fn by(&self) -> By<'_> {
@@ -85,6 +84,13 @@ impl Actor {
 }
 
 impl User {
+    pub fn require(&self, role: Role) -> Result<()> {
+        if self.role < role {
+            refuse!(Denied, "role-too-low", needed = role.text(), held = self.role.text());
+        }
+        Ok(())
+    }
+
     pub fn via(self, via: &str) -> Actor {
         Actor { user: self, via: via.to_owned() }
     }
@@ -161,8 +167,15 @@ pub async fn list(db: &mut Db, actor: &Actor) -> Result<Vec<User>> {
     everyone(db).await
 }
 
-async fn everyone(db: &mut Db) -> Result<Vec<User>> {
+pub async fn everyone(db: &mut Db) -> Result<Vec<User>> {
     Ok(sqlx::query_as("SELECT * FROM users WHERE removed_at IS NULL ORDER BY name")
+        .fetch_all(db)
+        .await?)
+}
+
+pub async fn with_role(db: &mut Db, role: Role) -> Result<Vec<UserId>> {
+    Ok(sqlx::query_scalar("SELECT id FROM users WHERE role = ? AND removed_at IS NULL")
+        .bind(role)
         .fetch_all(db)
         .await?)
 }

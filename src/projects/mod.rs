@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::catalog::templates;
 use crate::data_dir::DataDir;
 use crate::money::Money;
-use crate::people::{Actor, Role, teams};
+use crate::people::{Actor, Role, User, teams};
 use crate::repo::Source;
 use crate::store::{Db, Topic, Tx, audit};
 use crate::workflow::Template;
@@ -204,6 +204,14 @@ pub async fn named(db: &mut Db, actor: &Actor, id: &str) -> Result<Project> {
         text!("noun-project"),
         text!("how-project"),
     )
+}
+
+/// Everyone who may see `project`.
+pub async fn members(db: &mut Db, project: &str) -> Result<Vec<User>> {
+    Ok(sqlx::query_as("SELECT users.* FROM users JOIN access ON user_id = id WHERE project = ?")
+        .bind(project)
+        .fetch_all(db)
+        .await?)
 }
 
 pub async fn may_see(db: &mut Db, actor: &Actor, project: &str) -> Result<bool> {

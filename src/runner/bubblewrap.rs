@@ -12,7 +12,7 @@ use tokio::process::{Child, Command};
 use tokio::sync::watch;
 
 use super::Places;
-use super::protocol::{GATEWAY_SOCKET, MIRROR, RUNNER};
+use super::protocol::{ATTACHMENTS, GATEWAY_SOCKET, MIRROR, PICTURES, RUNNER};
 use super::toolchains::Toolchains;
 use crate::config::Config;
 use crate::lite::WORKSPACE;
@@ -108,10 +108,13 @@ impl Sandbox {
             .arg("--ro-bind")
             .arg(places.mirror)
             .arg(MIRROR);
+        if let Some(attachments) = places.attachments {
+            command.arg("--ro-bind").arg(attachments).arg(ATTACHMENTS);
+        }
         if with_gateway {
             command.arg("--ro-bind").arg(self.data.gateway_socket()).arg(GATEWAY_SOCKET);
         }
-        command.args(["--chdir", WORKSPACE, RUNNER, "runner"]);
+        command.args(["--dir", PICTURES, "--chdir", WORKSPACE, RUNNER, "runner"]);
         Ok(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?)
     }
 

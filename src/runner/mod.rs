@@ -17,9 +17,10 @@ use tokio::process::ChildStdout;
 use tokio::sync::watch;
 
 pub use bubblewrap::Sandbox;
-pub use protocol::{Ending, Finished, ModelAccess, Run, Task};
-use protocol::{MAX_CHANGED_BYTES, MAX_CHANGED_FILES, MAX_OUTPUT, Report};
+pub use protocol::{ATTACHMENTS, Ending, Finished, ModelAccess, PICTURES, Run, Task};
+use protocol::{MAX_CHANGED_BYTES, MAX_CHANGED_FILES, MAX_OUTPUT, MOST_PICTURES, Report};
 
+use crate::attachments::read::{MAX_PICTURE, picture_type};
 use crate::clip;
 use crate::repo::Change;
 
@@ -31,6 +32,14 @@ const GRACE: Duration = Duration::from_secs(60);
 pub struct Places<'a> {
     pub workspace: &'a Path,
     pub mirror: &'a Path,
+    pub attachments: Option<&'a Path>,
+}
+
+pub struct Outcome {
+    pub finished: Finished,
+    pub changes: Vec<Change>,
+    /// By name.
+    pub pictures: Vec<(String, Vec<u8>)>,
 }
 
 impl Sandbox {
@@ -41,7 +50,7 @@ impl Sandbox {
         places: Places<'_>,
         activity: &watch::Sender<String>,
         stop: impl Future<Output = ()>,
-    ) -> Result<(Finished, Vec<Change>)> {
+    ) -> Result<Outcome> {
         let mut child = self.spawn(&places, run.model.is_some())?;
         let (mut stdin, stdout) =
             child.stdin.take().zip(child.stdout.take()).context("the pipes were asked for")?;
@@ -56,7 +65,7 @@ impl Sandbox {
         };
         let reported = tokio::select! {
             reported = read_reports(stdout, activity) => reported,
-            () = control => return Ok((Finished::without_output(Ending::Stopped), Vec::new())),
+            () = control => return Ok(Outcome { finished: Finished::without_output(Ending::Stopped), changes: Vec::new(), pictures: Vec::new() }),
         };
         match reported {
             Ok(Some(result)) => Ok(result),
@@ -82,9 +91,9 @@ impl Sandbox {
 async fn read_reports(
     stdout: ChildStdout,
     activity: &watch::Sender<String>,
-) -> Result<Option<(Finished, Vec<Change>)>> {
+) -> Result<Option<Outcome>> {
     let (mut reader, mut line) = (BufReader::new(stdout), Vec::new());
-    let (mut changes, mut total) = (Vec::new(), 0usize);
+    let (mut changes, mut pictures, mut total) = (Vec::new(), Vec::new(), 0usize);
     loop {
         line.clear();
         if (&mut reader).take(MAX_REPORT).read_until(b'\n', &mut line).await? == 0 {
@@ -102,7 +111,13 @@ async fn read_reports(
                 reader.read_exact(&mut content).await?;
                 changes.push(Change { path, mode, content });
             }
-            Report::Finished(finished) => return Ok(Some((finished, changes))),
+            Report::Picture { name, size } => {
+                ensure!(size <= MAX_PICTURE && pictures.len() < MOST_PICTURES, "too many pictures");
+                let mut content = vec![0; size];
+                reader.read_exact(&mut content).await?;
+                pictures.extend(picture_type(&content).map(|_| (name, content)));
+            }
+            Report::Finished(finished) => return Ok(Some(Outcome { finished, changes, pictures })),
         }
     }
 }

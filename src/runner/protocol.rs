@@ -11,6 +11,10 @@ use crate::workflow::CommitId;
 
 pub const RUNNER: &str = "/run/nodgate/runner";
 pub const MIRROR: &str = "/run/nodgate/mirror";
+/// The files that came with the task, and the pictures that earlier stages left.
+pub const ATTACHMENTS: &str = "/attachments";
+/// Where an agent leaves pictures for its reviewer.
+pub const PICTURES: &str = "/pictures";
 pub const GATEWAY_SOCKET: &str = "/run/nodgate/gateway.sock";
 
 /// Of each of a program's two output streams.
@@ -18,6 +22,7 @@ pub const MAX_OUTPUT: usize = 256 * 1024;
 /// Of all the files that one run changes.
 pub const MAX_CHANGED_BYTES: usize = 256 << 20;
 pub const MAX_CHANGED_FILES: usize = 100_000;
+pub const MOST_PICTURES: usize = 6;
 
 #[derive(Serialize, Deserialize)]
 pub struct Run {
@@ -43,9 +48,18 @@ impl Run {
 
 #[derive(Serialize, Deserialize)]
 pub enum Task {
-    Tests { command: String },
-    Command { argv: Vec<String>, brief: String },
-    Lite { brief: String },
+    Tests {
+        command: String,
+    },
+    Command {
+        argv: Vec<String>,
+        brief: String,
+    },
+    /// `pictures` are names in [`ATTACHMENTS`].
+    Lite {
+        brief: String,
+        pictures: Vec<String>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -63,6 +77,11 @@ pub enum Report {
     Changed {
         path: Vec<u8>,
         mode: u32,
+        size: usize,
+    },
+    /// `size` bytes of content follow the line.
+    Picture {
+        name: String,
         size: usize,
     },
     Finished(Finished),

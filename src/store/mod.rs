@@ -24,7 +24,9 @@ const READERS: u32 = 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topic {
     Inbox,
+    Attachments,
     Planner,
+    Reminders,
     Outbox,
     Jobs,
     JobChanged,

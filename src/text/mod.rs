@@ -9,12 +9,20 @@ use std::fmt;
 
 use channels::Span;
 use fluent_templates::fluent_bundle::FluentValue;
-use fluent_templates::{LanguageIdentifier, Loader, langid};
+use fluent_templates::{LanguageIdentifier, Loader};
 use serde::{Deserialize, Serialize};
 
 /// Stands for a translation's backtick while arguments are filled in.
 const CODE_MARK: &str = "\u{0}";
-const ENGLISH: LanguageIdentifier = langid!("en");
+
+/// Each code, and the language's own name for itself. The first is the default.
+pub const LANGUAGES: [(&str, &str); 5] = [
+    ("en", "English"),
+    ("zh-TW", "繁體中文"),
+    ("zh-CN", "简体中文"),
+    ("ja", "日本語"),
+    ("ko", "한국어"),
+];
 
 fluent_templates::static_loader! {
     static LOCALES = {
@@ -53,12 +61,35 @@ pub enum Arg {
 #[derive(Clone, Copy, Debug)]
 pub struct Voice {
     /// What they type before a command's name. Translations call it `$cmd`.
-    pub command_prefix: &'static str,
+    command_prefix: &'static str,
+    pub language: &'static str,
 }
 
 impl Voice {
-    pub const CLI: Self = Self { command_prefix: "nodgate " };
-    pub const WEB: Self = Self { command_prefix: "/" };
+    pub const CLI: Self = Self { command_prefix: "nodgate ", language: "en" };
+    pub const WEB: Self = Self { command_prefix: "/", language: "en" };
+
+    pub fn new(command_prefix: &'static str, language: Option<&str>) -> Self {
+        Self {
+            command_prefix,
+            language: language.and_then(language_named).unwrap_or(LANGUAGES[0].0),
+        }
+    }
+}
+
+/// Takes a code as people and browsers write it, or the language's own name.
+pub fn language_named(typed: &str) -> Option<&'static str> {
+    let typed = typed.trim().to_lowercase().replace('_', "-");
+    let code = match typed.split('-').collect::<Vec<_>>()[..] {
+        ["zh", "tw" | "hk" | "mo" | "hant", ..] => "zh-TW",
+        ["zh", ..] => "zh-CN",
+        [first, ..] => first,
+        [] => "",
+    };
+    LANGUAGES
+        .iter()
+        .find(|(known, name)| *known == code || name.to_lowercase() == typed)
+        .map(|(code, _)| *code)
 }
 
 impl Text {
@@ -103,8 +134,9 @@ impl Text {
         let mut args: HashMap<_, _> =
             self.args.iter().map(|(name, arg)| (name.clone(), value(arg))).collect();
         args.insert("cmd".into(), voice.command_prefix.into());
+        let language: LanguageIdentifier = voice.language.parse().unwrap_or_default();
         // A stored text may outlive its translation.
-        LOCALES.try_lookup_with_args(&ENGLISH, &self.key, &args).unwrap_or(self.key.to_string())
+        LOCALES.try_lookup_with_args(&language, &self.key, &args).unwrap_or(self.key.to_string())
     }
 }
 

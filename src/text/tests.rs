@@ -6,10 +6,14 @@ use super::*;
 use crate::sources;
 
 /// Each key, with the variables that its translation uses.
-fn translations() -> BTreeMap<String, BTreeSet<String>> {
-    let entry = Regex::new(r"(?m)^([a-z][a-z-]*) =(.*(?:\n+ .*)*)").unwrap();
+fn translations(language: &str) -> BTreeMap<String, BTreeSet<String>> {
+    let entry = Regex::new(r"(?m)^([a-z][a-z_-]*) =(.*(?:\n+ .*)*)").unwrap();
     let variable = Regex::new(r"\$([a-z_]+)").unwrap();
-    let all = sources("ftl").join("\n");
+    let files =
+        std::fs::read_dir(format!("{}/src/text/locales/{language}", env!("CARGO_MANIFEST_DIR")))
+            .unwrap();
+    let all: String =
+        files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
     let variables = |words: &str| {
         variable
             .captures_iter(words)
@@ -24,7 +28,7 @@ fn translations() -> BTreeMap<String, BTreeSet<String>> {
 fn code_and_translations_agree() {
     let used = Regex::new(r#"(?:text!\(|refus(?:e|al)!\(\s*\w+,|\.t\()\s*"([a-z-]+)""#).unwrap();
     let source = [sources("rs"), sources("html")].concat().join("\n");
-    let mut unused = translations();
+    let mut unused = translations("en");
     let known = unused.clone();
     for line_start in used.captures_iter(&source) {
         let key = &line_start[1];
@@ -43,12 +47,31 @@ fn code_and_translations_agree() {
 }
 
 #[test]
-fn every_translation_renders() {
-    for (key, variables) in translations() {
-        let args = variables.into_iter().map(|name| (name.into(), Arg::Number(2))).collect();
-        let words = Text { key: key.clone().into(), args }.plain(Voice::CLI);
-        assert!(words != key && words.matches('`').count().is_multiple_of(2), "{key}: {words}");
+fn every_language_has_every_text_and_renders_it() {
+    let english = translations("en");
+    for (language, _) in LANGUAGES {
+        let translated = translations(language);
+        for (key, variables) in &english {
+            assert_eq!(translated.get(key), Some(variables), "{language}: {key}");
+            let args = variables.iter().map(|name| (name.clone().into(), Arg::Number(2))).collect();
+            let words =
+                Text { key: key.clone().into(), args }.plain(Voice::new("/", Some(language)));
+            assert!(
+                words != *key && words.matches('`').count().is_multiple_of(2),
+                "{language}: {key}: {words}"
+            );
+        }
+        assert_eq!(translated.len(), english.len(), "{language}");
     }
+}
+
+#[test]
+fn a_language_is_known_by_its_usual_names() {
+    let found = ["EN", "zh_HK", "zh-Hant-TW", "zh", "ja-JP", "한국어", "fr"].map(language_named);
+    assert_eq!(
+        found,
+        [Some("en"), Some("zh-TW"), Some("zh-TW"), Some("zh-CN"), Some("ja"), Some("ko"), None]
+    );
 }
 
 #[test]

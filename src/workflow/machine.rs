@@ -85,7 +85,8 @@ impl Event {
 pub enum Effect {
     /// The question that was open no longer applies.
     Withdraw,
-    AskApproval,
+    /// For the gate of this stage.
+    AskApproval(usize),
     AskAboutStop(Stop),
     Ended,
 }
@@ -107,7 +108,7 @@ pub fn decide(
 
     let was_asking = matches!(before.status(), Status::Waiting | Status::Blocked);
     let opened = match &job.step {
-        Step::Ask(_) => Some(Effect::AskApproval),
+        Step::Ask(gate) => Some(Effect::AskApproval(*gate)),
         Step::Blocked { stop, .. } => Some(Effect::AskAboutStop(stop.clone())),
         Step::Done { .. } | Step::Cancelled => Some(Effect::Ended),
         Step::Start

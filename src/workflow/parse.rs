@@ -5,12 +5,14 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::{Gate, OnFail, Stage, Template};
+use super::{Approval, Gate, OnFail, Stage, Template};
 use crate::spelling;
 
 const MAX_BYTES: usize = 256 * 1024;
 const MAX_STAGES: usize = 50;
 const MAX_REPEATS: u32 = 100;
+const REMIND_AFTER_S: u32 = 4 * 3600;
+const ESCALATE_AFTER_S: u32 = 24 * 3600;
 
 pub struct Parsed {
     pub template: Template,
@@ -59,9 +61,14 @@ struct Written {
     delivery_modes: Option<IgnoredAny>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct GateConfig {
+    approvals: Option<usize>,
+    approvers: Option<Vec<String>>,
+    not_requester: Option<bool>,
+    remind_after_s: Option<u32>,
+    escalate_after_s: Option<u32>,
     command: Option<String>,
     cases: Option<IgnoredAny>,
 }
@@ -177,15 +184,33 @@ fn check(all: &[Written], index: usize) -> Result<Stage, String> {
     let mut inputs = written.consumes.iter().map(producer).collect::<Result<Vec<_>, _>>()?;
     inputs.sort_unstable();
     inputs.dedup();
+    let config = written.gate_config.clone().unwrap_or_default();
+    let has_rule =
+        config.approvals.is_some() || config.approvers.is_some() || config.not_requester.is_some();
+    let remind_after_s = config
+        .remind_after_s
+        .unwrap_or(REMIND_AFTER_S.min(config.escalate_after_s.unwrap_or(u32::MAX)));
+    let approval = Approval {
+        needed: config.approvals.unwrap_or(1),
+        approvers: config
+            .approvers
+            .iter()
+            .flatten()
+            .map(|name| name.trim_start_matches('@').to_owned())
+            .collect(),
+        not_requester: config.not_requester.unwrap_or(false),
+        remind_after_s,
+        escalate_after_s: config.escalate_after_s.unwrap_or(ESCALATE_AFTER_S.max(remind_after_s)),
+    };
     let stage = Stage {
+        approval,
         name: written.name.clone(),
         desc: written.desc.clone(),
         role: written.role.clone(),
         read_only: written.read_only.unwrap_or(false),
         gate: written.gate.unwrap_or_default(),
-        command: written.gate_config.as_ref().and_then(|config| config.command.clone()),
-        inherits_command: written.gate == Some(Gate::TestsPass)
-            && written.gate_config.as_ref().is_none_or(|config| config.command.is_none()),
+        command: config.command.clone(),
+        inherits_command: written.gate == Some(Gate::TestsPass) && config.command.is_none(),
         on_fail: written.on_fail.unwrap_or_default(),
         rework_target,
         max_cycles: written.max_cycles.unwrap_or(3),
@@ -194,7 +219,17 @@ fn check(all: &[Written], index: usize) -> Result<Stage, String> {
         inputs,
         delivers: written.deliver.is_some(),
     };
+    let Approval { needed, approvers, remind_after_s, escalate_after_s, .. } = &stage.approval;
     let faults = [
+        (
+            has_rule && stage.gate != Gate::HumanApprove,
+            "says who approves, but asks nobody. Add `gate: human-approve`.",
+        ),
+        (
+            *needed == 0 || config.approvers.is_some() && *needed > approvers.len(),
+            "needs at least one approval, and no more than it has approvers",
+        ),
+        (escalate_after_s < remind_after_s, "must remind before it escalates"),
         (
             stage.name.trim().is_empty() || stage.name.chars().count() > 40,
             "needs a name of 1 to 40 characters",
@@ -228,6 +263,11 @@ mod tests {
             ("  - name: a\n    gate: human-aprove", &["line 4", "nearest is `human-approve`"]),
             ("  - name: a\n    isolation: container", &["line 4", "worktree"]),
             ("  - name: a\n    gate: “auto”", &["line 4", "curly"]),
+            ("  - name: a\n    gate_config: {approvals: 2}", &["gate: human-approve"]),
+            (
+                "  - name: a\n    gate: human-approve\n    gate_config: {approvers: []}",
+                &["at least one"],
+            ),
             ("  - name: a\n    needs: [b]", &["`a` needs a stage"]),
             ("  - name: a\n  - name: a", &["two stages"]),
             ("  - name: a\n    deliver: merge\n  - name: b", &["must be the last"]),

@@ -19,6 +19,7 @@ pub struct Stage {
     pub command: Option<String>,
     /// The command was filled in from the project, and so follows it at a retry.
     pub inherits_command: bool,
+    pub approval: Approval,
     pub on_fail: OnFail,
     pub rework_target: Option<usize>,
     pub max_cycles: u32,
@@ -46,6 +47,16 @@ pub enum OnFail {
     #[default]
     Rework,
     Block,
+}
+
+/// For a `human-approve` gate.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Approval {
+    pub needed: usize,
+    pub approvers: Vec<String>,
+    pub not_requester: bool,
+    pub remind_after_s: u32,
+    pub escalate_after_s: u32,
 }
 
 impl Stage {

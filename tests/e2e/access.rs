@@ -20,10 +20,10 @@ async fn a_stranger_can_do_nothing_and_learns_nothing() {
         "/nonsense",
         "/start",
     ] {
-        let reply = world.telegram.person("eve").asks(typed, "").await;
-        assert_eq!(
-            reply.text,
-            "This account is not paired. Ask an admin for a code, then send /pair CODE."
+        let reply = world.chat.person("eve").asks(typed, "").await;
+        assert!(
+            reply.text.starts_with("This account is not paired") && !reply.text.contains("shop"),
+            "{reply:?}"
         );
     }
     assert_eq!(
@@ -37,14 +37,14 @@ async fn a_pairing_code_works_once_however_it_is_typed() {
     let world = World::new().await;
     let code = world.started["code"].as_str().unwrap();
     world
-        .telegram
+        .chat
         .person("ana")
         .asks(
             &format!("/PAIR “{}”", code.to_lowercase().replace('-', " ").replace('0', "o")),
             "paired as owner",
         )
         .await;
-    world.telegram.person("eve").asks(&format!("/pair {code}"), "wrong, already used").await;
+    world.chat.person("eve").asks(&format!("/pair {code}"), "wrong, already used").await;
 }
 
 #[tokio::test]
@@ -67,7 +67,7 @@ async fn only_an_operator_on_the_team_can_press_approve() {
     let group = |person: &crate::support::Person| person.in_group(-100, None);
     group(&ana).says("/dispatch Set it");
     let card = group(&ana).gets_button("Approve").await;
-    let eve = world.telegram.person("eve");
+    let eve = world.chat.person("eve");
     for (person, expected) in [
         (&vic, "needs the operator role"),
         (&rem, "not paired"),

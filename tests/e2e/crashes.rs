@@ -12,7 +12,10 @@ async fn nothing_typed_is_lost_across_a_restart() {
     let ana = world.user("ana", "operator").await;
     ana.says("the first thing");
     ana.says("the second thing");
-    world.telegram.until_confirmed().await;
+    world
+        .chat
+        .until("updates to be confirmed", |board| board.outgoing.is_empty().then_some(()))
+        .await;
     world.model.until_asked(1).await;
 
     world.kill().await;

@@ -44,7 +44,7 @@ async fn from_a_chat_message_to_a_merged_change() {
         ],
     );
     world.start().await;
-    let ana = world.telegram.person("ana");
+    let ana = world.chat.person("ana");
     ana.asks(&format!("/pair {}", world.started["code"].as_str().unwrap()), "paired as owner")
         .await;
 
@@ -78,10 +78,7 @@ async fn from_a_chat_message_to_a_merged_change() {
         card.id
     );
     ana.presses(&card, "Diff").await;
-    assert_has(
-        &ana.finds("the patch", |message| message.document.is_some()).await.document.unwrap(),
-        &["-0\n+42\n"],
-    );
+    assert_has(&ana.gets_file().await.document(), &["-0\n+42\n"]);
 
     ana.presses(&card, "Reject").await;
     assert_eq!(

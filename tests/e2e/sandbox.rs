@@ -2,7 +2,8 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use crate::support::{World, assert_has, http, model, telegram, until};
+use crate::support::chat::telegram;
+use crate::support::{World, assert_has, http, model, until};
 
 #[tokio::test]
 async fn an_agent_sees_its_workspace_and_the_gateway_and_nothing_else() {

@@ -96,7 +96,7 @@ async fn serve_needs_no_init_and_names_what_stops_it() {
 
     world.listen_on("127.0.0.1:0");
     world.home.env.push(("TELEGRAM_BOT_TOKEN", "1:wrong".into()));
-    world.start().await;
+    world.launch().await;
     world.logs("Telegram refused the bot token").await;
     assert_eq!(http().get(world.url("admin", "/healthz")).send().await.unwrap().status(), 200);
     assert_has(&world.refused("serve").await, &["another nodgate is already using"]);

@@ -1,7 +1,5 @@
 //! Sorts Telegram's errors by what the caller should do next.
 
-use std::error::Error;
-
 use teloxide::{ApiError, RequestError};
 
 use crate::SendError;
@@ -15,8 +13,10 @@ pub fn classify(error: RequestError, token: &str) -> SendError {
             | ApiError::MessageIdInvalid
             | ApiError::MessageCantBeEdited,
         ) => SendError::MessageGone,
-        // Messages wait for a corrected token instead of being dropped.
-        RequestError::Api(ApiError::InvalidToken) => SendError::Transient(describe(&error, token)),
+        RequestError::Api(ApiError::InvalidToken) => SendError::Unauthorized,
+        RequestError::Api(ApiError::Unknown(text)) if text.contains("file is too big") => {
+            SendError::TooLarge
+        }
         // teloxide drops the status, and a 5xx with a JSON body arrives as an unknown error.
         RequestError::Api(ApiError::Unknown(text))
             if !text.starts_with("Bad Request") && !text.starts_with("Forbidden") =>
@@ -39,6 +39,5 @@ pub fn describe(error: &RequestError, token: &str) -> String {
     if let RequestError::InvalidJson { .. } = error {
         return "the answer was not the Bot API's".to_owned();
     }
-    let causes = std::iter::successors(Some(error as &dyn Error), |error| (*error).source());
-    causes.last().map(ToString::to_string).unwrap_or_default().replace(token, "…")
+    crate::root_cause(error).replace(token, "…")
 }

@@ -1,13 +1,37 @@
 //! Turns Telegram's updates into events.
 
 use teloxide::types::{
-    CallbackQuery, Chat, Me, MediaKind, Message, MessageEntityKind, MessageKind, Update,
-    UpdateKind, User,
+    CallbackQuery, Chat, Me, MediaGroupId, MediaKind, Message, MessageEntityKind, MessageKind,
+    Update, UpdateKind, User,
 };
 
-use crate::{Addressed, Event, EventKind, Person, Place, Said};
+use crate::{Addressed, Attachment, Event, EventKind, Person, Place, Said};
 
-pub fn event(update: Update, me: &Me) -> Option<Event> {
+pub fn album(update: &Update) -> Option<&MediaGroupId> {
+    if let UpdateKind::Message(message) = &update.kind { message.media_group_id() } else { None }
+}
+
+/// An album, which is a message for each picture with the caption on one, becomes one event.
+pub fn events(updates: Vec<Update>, me: &Me) -> Vec<Event> {
+    let mut events: Vec<(Option<MediaGroupId>, Event)> = Vec::new();
+    for update in updates {
+        let album = album(&update).cloned();
+        let Some(event) = event(update, me) else { continue };
+        let first = events.iter_mut().find(|(other, _)| album.is_some() && *other == album);
+        match (first.map(|(_, first)| &mut first.kind), event.kind) {
+            (Some(EventKind::Said(first)), EventKind::Said(next)) => {
+                first.attachments.extend(next.attachments);
+                if first.text.is_empty() {
+                    (first.text, first.addressed) = (next.text, next.addressed);
+                }
+            }
+            (_, kind) => events.push((album, Event { kind, ..event })),
+        }
+    }
+    events.into_iter().map(|(_, event)| event).collect()
+}
+
+fn event(update: Update, me: &Me) -> Option<Event> {
     let (key, place, sender, kind) = match update.kind {
         UpdateKind::Message(message) => said(&message, me)?,
         UpdateKind::CallbackQuery(query) => pressed(query)?,
@@ -35,13 +59,29 @@ fn said(message: &Message, me: &Me) -> Option<(String, Place, Person, EventKind)
         .filter(|quoted| quoted.from.as_ref().is_some_and(|author| author.id == me.id));
     let (addressed, text) = address(message, me, place.direct || reply_to.is_some())?;
     let said = Said {
-        id: message.id.to_string(),
+        id: Some(message.id.to_string()),
         text,
         addressed,
         reply_to: reply_to.map(|quoted| quoted.id.to_string()),
-        has_attachment: !matches!(common.media_kind, MediaKind::Text(_)),
+        attachments: attachment(&common.media_kind).into_iter().collect(),
     };
     Some((key, place, person(from), EventKind::Said(said)))
+}
+
+/// Recordings are listed too, so that their sender is told that they cannot be read.
+fn attachment(media: &MediaKind) -> Option<Attachment> {
+    let (file, name) = match media {
+        MediaKind::Photo(media) => (&media.photo.last()?.file, "photo.jpg"),
+        MediaKind::Document(media) => {
+            (&media.document.file, media.document.file_name.as_deref().unwrap_or("file"))
+        }
+        MediaKind::Voice(media) => (&media.voice.file, "voice"),
+        MediaKind::Audio(media) => (&media.audio.file, "audio"),
+        MediaKind::Video(media) => (&media.video.file, "video"),
+        MediaKind::Animation(media) => (&media.animation.file, "animation"),
+        _ => return None,
+    };
+    Some(Attachment { name: name.to_owned(), source: file.id.0.clone() })
 }
 
 /// `None` for a command that names another bot.
@@ -62,21 +102,17 @@ fn address(message: &Message, me: &Me, implied: bool) -> Option<(Addressed, Stri
         *entity.kind() == MessageEntityKind::Mention
             && entity.text().eq_ignore_ascii_case(&me.mention())
     });
-    Some(match mention {
-        Some(mention) => {
-            let (before, after) = (&text[..mention.start()], &text[mention.end()..]);
-            let after = after.trim_start_matches([',', ':', ' ']);
-            (Addressed::Mention, format!("{before}{after}").trim().to_owned())
-        }
-        None if implied => (Addressed::Implied, text.to_owned()),
-        None => (Addressed::No, text.to_owned()),
-    })
+    Some(Addressed::around(text, mention.map(|mention| mention.range()), implied))
 }
 
 fn pressed(query: CallbackQuery) -> Option<(String, Place, Person, EventKind)> {
     let message = query.message.as_ref()?;
     let place = place(message.chat(), message.regular_message());
-    let kind = EventKind::Pressed { button: query.data?, token: query.id.0.clone() };
+    let kind = EventKind::Pressed {
+        button: query.data?,
+        message: message.id().to_string(),
+        token: query.id.0.clone(),
+    };
     Some((query.id.0, place, person(&query.from), kind))
 }
 
@@ -145,6 +181,22 @@ mod tests {
     }
 
     #[test]
+    fn an_album_is_one_message() {
+        let picture = |id: i32, caption: Option<&str>| {
+            let photo =
+                json!([{"file_id": id.to_string(), "file_unique_id": "", "width": 1, "height": 1}]);
+            let message = json!({
+                "message_id": id, "date": 1, "chat": {"id": 5, "type": "private"}, "media_group_id": "g", "photo": photo,
+                "from": {"id": 5, "is_bot": false, "first_name": "A"}, "caption": caption,
+            });
+            serde_json::from_str(&json!({"update_id": id, "message": message}).to_string()).unwrap()
+        };
+        let events = events(vec![picture(1, None), picture(2, Some("/dispatch Fix these"))], &me());
+        let [Event { kind: EventKind::Said(said), .. }] = &events[..] else { panic!("{events:?}") };
+        assert_eq!((said.addressed, said.attachments.len()), (Addressed::Command, 2));
+    }
+
+    #[test]
     fn an_anonymous_admin_is_nobody() {
         let chat = json!({"id": -100, "type": "supergroup", "title": "t"});
         assert_eq!(in_group(json!({"text": "/approve 1", "sender_chat": chat})), None);
@@ -159,16 +211,12 @@ mod tests {
 
     #[test]
     fn reads_recorded_messages() {
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/specs/telegram-inbound.json");
-        let Ok(samples) = std::fs::read_to_string(path) else {
-            return eprintln!("skipped: there is no {path}");
-        };
-        let samples: Value = serde_json::from_str(&samples).unwrap();
+        let Some(samples) = crate::recorded("telegram-inbound.json") else { return };
         let sample = |name: &str| read(&samples["Message"][name]);
         assert_eq!(sample("topic_message").unwrap().place.thread.as_deref(), Some("4"));
         assert!(sample("de_text").unwrap().place.direct);
         assert!(
-            matches!(sample("de_image").unwrap().kind, EventKind::Said(said) if said.has_attachment)
+            matches!(sample("de_image").unwrap().kind, EventKind::Said(said) if said.attachments.len() == 1)
         );
         assert_eq!((sample("issue_419"), sample("topic_created")), (None, None));
     }

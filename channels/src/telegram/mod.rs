@@ -5,21 +5,24 @@ mod inbound;
 mod poll;
 mod render;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use teloxide::prelude::*;
 use teloxide::types::{
-    CallbackQueryId, ChatAction, InputFile, LinkPreviewOptions, MessageId, ReplyParameters,
+    CallbackQueryId, ChatAction, FileId, InputFile, LinkPreviewOptions, MessageId, ReplyParameters,
     ThreadId,
 };
 use teloxide::{ApiError, RequestError};
 
 use crate::{
-    Capabilities, Channel, CommandHint, Delivery, Inbox, Message, Place, PressReply, Rate, Rates,
-    SendError, TextLimit, Unit,
+    Attachment, Capabilities, Channel, CommandHint, Delivery, Finding, Inbox, Message, Place,
+    PressReply, Rate, Rates, SendError, TextLimit, Unit, rest,
 };
 
+const WRONG_TOKEN: &str = "Telegram refused the bot token. Copy it again from @BotFather into \
+                           TELEGRAM_BOT_TOKEN (or wherever telegram.token points), and restart.";
 const MAX_PRESS_ANSWER: usize = 200;
 
 /// The windows are a little longer than Telegram's, since calls do not arrive as evenly as they leave.
@@ -28,6 +31,7 @@ const RATES: Rates = Rates {
     direct: &[CHAT_RATE],
     group: &[CHAT_RATE, Rate { count: 20, per: Duration::from_secs(61) }],
     overall: &[Rate { count: 30, per: Duration::from_millis(1100) }],
+    edits: &[],
 };
 
 const NO_PREVIEW: LinkPreviewOptions = LinkPreviewOptions {
@@ -65,6 +69,7 @@ impl Telegram {
         let (text, entities) = render::text(message);
         let reply = reply_to.map(|id| ReplyParameters::new(id).allow_sending_without_reply());
         if let Some(file) = &message.file {
+            // Pictures too: as documents they keep their detail, and still get a preview.
             let document = InputFile::memory(file.content.clone()).file_name(file.name.clone());
             let mut request =
                 self.bot.send_document(chat, document).caption(text).caption_entities(entities);
@@ -91,12 +96,13 @@ impl Channel for Telegram {
             command_prefix: "/",
             buttons: true,
             dialogs: false,
+            threads: false,
             rates: RATES,
         }
     }
 
-    async fn listen(&self, inbox: &dyn Inbox, menu: &[CommandHint]) {
-        poll::run(&self.bot, inbox, menu).await;
+    async fn listen(&self, inbox: Arc<dyn Inbox>, menu: &[CommandHint]) {
+        poll::run(&self.bot, &*inbox, menu).await;
     }
 
     async fn send(&self, delivery: Delivery<'_>, message: &Message) -> Result<String, SendError> {
@@ -134,11 +140,47 @@ impl Channel for Telegram {
         request.await.map(drop).map_err(|error| self.failure(error))
     }
 
-    async fn typing(&self, place: &Place) -> Result<(), SendError> {
+    async fn typing(&self, place: &Place, _: Option<&str>) -> Result<(), SendError> {
         let (chat, thread) = address(place)?;
         let mut request = self.bot.send_chat_action(chat, ChatAction::Typing);
         request.message_thread_id = thread;
         request.await.map(drop).map_err(|error| self.failure(error))
+    }
+
+    async fn download(&self, attachment: &Attachment, max: usize) -> Result<Vec<u8>, SendError> {
+        let file = self
+            .bot
+            .get_file(FileId(attachment.source.clone()))
+            .await
+            .map_err(|error| self.failure(error))?;
+        let mut url = self.bot.api_url();
+        url.set_path(&format!(
+            "{}/file/bot{}/{}",
+            url.path().trim_end_matches('/'),
+            self.bot.token(),
+            file.path
+        ));
+        rest::download(self.bot.client().get(url), max).await
+    }
+
+    async fn diagnose(&self) -> Vec<Finding> {
+        let me = match self.bot.get_me().await.map_err(|error| self.failure(error)) {
+            Ok(me) => me,
+            Err(SendError::Unauthorized) => return vec![Finding::Failed(WRONG_TOKEN.to_owned())],
+            Err(error) => {
+                return vec![Finding::Failed(format!(
+                    "cannot reach {}: {error}",
+                    self.bot.api_url()
+                ))];
+            }
+        };
+        let privacy = "privacy mode is on, so in groups the bot sees no mentions. Make it a group admin, or send \
+                       /setprivacy to @BotFather, choose Disable, and add the bot to the group again.";
+        let privacy = (!me.can_read_all_group_messages).then(|| Finding::Warn(privacy.to_owned()));
+        [Finding::Ok(format!("the token is {}'s", me.mention()))]
+            .into_iter()
+            .chain(privacy)
+            .collect()
     }
 }
 

@@ -9,11 +9,12 @@ use teloxide::types::{AllowedUpdate, BotCommand};
 use teloxide::{ApiError, RequestError};
 
 use super::{errors, inbound};
+use crate::backoff::Backoff;
 use crate::{CommandHint, Inbox, Link, NotStored};
 
 pub const SECONDS: u32 = 30;
-const FIRST_PAUSE: Duration = Duration::from_millis(500);
-const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+/// The pictures of an album arrive one by one, within this long.
+const ALBUM_PAUSE: Duration = Duration::from_millis(700);
 
 #[derive(Debug, thiserror::Error)]
 enum Break {
@@ -24,14 +25,13 @@ enum Break {
 }
 
 pub async fn run(bot: &Bot, inbox: &dyn Inbox, menu: &[CommandHint]) {
-    let mut poller = Poller { bot, inbox, menu, offset: 0, pause: FIRST_PAUSE, contested: false };
+    let mut poller =
+        Poller { bot, inbox, menu, offset: 0, backoff: Backoff::default(), contested: false };
     loop {
         let Err(fault) = poller.session().await;
         let cause = match fault {
             Break::Telegram(RequestError::Api(ApiError::InvalidToken)) => {
-                let cause = "Telegram refused the bot token. Copy it again from @BotFather into \
-                             TELEGRAM_BOT_TOKEN (or wherever telegram.token points), and restart.";
-                return inbox.report(Link::Down { cause: cause.to_owned() });
+                return inbox.report(Link::Down { cause: super::WRONG_TOKEN.to_owned() });
             }
             Break::Telegram(RequestError::Api(ApiError::TerminatedByOtherGetUpdates)) => {
                 poller.contested = true;
@@ -50,8 +50,7 @@ pub async fn run(bot: &Bot, inbox: &dyn Inbox, menu: &[CommandHint]) {
             Break::Store(error) => error.to_string(),
         };
         inbox.report(Link::Down { cause });
-        tokio::time::sleep(poller.pause).await;
-        poller.pause = (poller.pause * 2).min(LONGEST_PAUSE);
+        poller.backoff.pause().await;
     }
 }
 
@@ -60,7 +59,7 @@ struct Poller<'a> {
     inbox: &'a dyn Inbox,
     menu: &'a [CommandHint],
     offset: i32,
-    pause: Duration,
+    backoff: Backoff,
     /// A rival poller lets single calls through, so only a whole quiet poll shows that it has gone.
     contested: bool,
 }
@@ -79,17 +78,22 @@ impl Poller<'_> {
                 self.inbox.report(Link::Up { bot: me.mention() });
             }
             let wanted = [AllowedUpdate::Message, AllowedUpdate::CallbackQuery];
-            let request = self.bot.get_updates().timeout(SECONDS).allowed_updates(wanted);
-            let updates = request.offset(self.offset).await?;
+            let request =
+                self.bot.get_updates().timeout(SECONDS).allowed_updates(wanted).offset(self.offset);
+            let mut updates = request.send_ref().await?;
+            if updates.last().and_then(inbound::album).is_some() {
+                tokio::time::sleep(ALBUM_PAUSE).await;
+                updates = request.send_ref().await?;
+            }
             // After an idle week ids restart at random, so a quiet poll forgets the offset.
             let next = updates.last().map_or(0, |update| update.id.as_offset());
             self.contested &= !updates.is_empty();
-            let events: Vec<_> =
-                updates.into_iter().filter_map(|update| inbound::event(update, &me)).collect();
+            let events = inbound::events(updates, &me);
             if !events.is_empty() {
                 self.inbox.store(events).await?;
             }
-            (self.offset, self.pause) = (next, FIRST_PAUSE);
+            self.offset = next;
+            self.backoff.reset();
         }
     }
 }

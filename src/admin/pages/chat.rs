@@ -15,7 +15,9 @@ use tokio::sync::broadcast;
 use super::session::Session;
 use super::{Problem, Site, Words};
 use crate::admin::web_chat::{Sign, Stored};
+use crate::attachments::read::picture_type;
 use crate::store::{Topic, Wakeups};
+use crate::text::Voice;
 
 const MAX_MESSAGE: usize = 512 * 1024;
 const MAX_KEY: usize = 100;
@@ -41,9 +43,10 @@ pub async fn page(State(site): State<Site>, session: Session) -> Result<Html<Str
     let mut stored = site.chat.since(&mut *site.store.read().await?, &session.user, 0).await?;
     let rev = stored.last().map_or(0, |last| last.rev);
     stored.sort_by_key(|message| message.id);
-    let messages = stored.into_iter().map(|stored| MessageHtml { words: Words, stored }).collect();
-    let (name, role) = (session.user.name, session.user.role.text().to_string());
-    Ok(Html(ChatPage { words: Words, name, role, rev, messages }.render()?))
+    let words = Words(Voice::new("/", session.user.language.as_deref()));
+    let messages = stored.into_iter().map(|stored| MessageHtml { words, stored }).collect();
+    let (name, role) = (session.user.name, session.user.role.text().plain(words.0));
+    Ok(Html(ChatPage { words, name, role, rev, messages }.render()?))
 }
 
 #[derive(Deserialize)]
@@ -82,7 +85,7 @@ pub async fn press(
     Ok(StatusCode::NO_CONTENT)
 }
 
-/// As plain text, so that a patch can be read in the browser and can never run there.
+/// As a picture or as plain text, so that a patch can be read in the browser and can never run there.
 pub async fn file(
     State(site): State<Site>,
     session: Session,
@@ -99,7 +102,10 @@ pub async fn file(
     );
     Ok((
         [
-            (header::CONTENT_TYPE, "text/plain; charset=utf-8".to_owned()),
+            (
+                header::CONTENT_TYPE,
+                picture_type(&file.content).unwrap_or("text/plain; charset=utf-8").to_owned(),
+            ),
             (header::CONTENT_DISPOSITION, disposition),
         ],
         file.content,
@@ -152,10 +158,11 @@ impl Feed {
             drop(db);
             if let Some(last) = changed.last() {
                 self.rev = last.rev;
+                let words = Words(Voice::new("/", self.session.user.language.as_deref()));
                 let event = |stored: Stored| {
                     Ok(Event::default()
                         .id(stored.rev.to_string())
-                        .json_data(MessageHtml { words: Words, stored }.render()?)?)
+                        .json_data(MessageHtml { words, stored }.render()?)?)
                 };
                 return changed.into_iter().map(event).collect::<Result<_>>().map(Some);
             }

@@ -79,11 +79,12 @@ async fn protect(request: Request, next: Next) -> Response {
 }
 
 /// Lets templates look up fixed text.
-struct Words;
+#[derive(Clone, Copy)]
+struct Words(Voice);
 
 impl Words {
     fn t(&self, key: &'static str) -> String {
-        Text::new(key).plain(Voice::WEB)
+        Text::new(key).plain(self.0)
     }
 }
 
@@ -105,8 +106,11 @@ impl<E: Into<anyhow::Error>> From<E> for Problem {
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        match (ProblemPage { words: Words, spans: refusal::explain(&self.0).spans(Voice::WEB) })
-            .render()
+        match (ProblemPage {
+            words: Words(Voice::WEB),
+            spans: refusal::explain(&self.0).spans(Voice::WEB),
+        })
+        .render()
         {
             Ok(page) => (refusal::status(&self.0), Html(page)).into_response(),
             Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),

@@ -48,8 +48,10 @@ pub async fn run(out: Output) -> Result<()> {
     let settings =
         "data_dir = 'data'\nadmin.listen = '127.0.0.1:0'\ngateway.listen = '127.0.0.1:0'";
     // A bot token in the environment is for the real service.
-    let config =
-        Config { telegram: None, ..Config::parse(settings, folder.path().join("config.toml"))? };
+    let config = Config {
+        platforms: Vec::new(),
+        ..Config::parse(settings, folder.path().join("config.toml"))?
+    };
 
     let is_attended =
         !out.json && std::io::stdin().is_terminal() && std::io::stdout().is_terminal();

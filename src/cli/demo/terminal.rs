@@ -72,11 +72,12 @@ impl Channel for Terminal {
             command_prefix: "/",
             buttons: true,
             dialogs: true,
+            threads: false,
             rates: Rates::UNLIMITED,
         }
     }
 
-    async fn listen(&self, inbox: &dyn Inbox, _: &[CommandHint]) {
+    async fn listen(&self, inbox: std::sync::Arc<dyn Inbox>, _: &[CommandHint]) {
         while let Some(kind) = self.events.lock().await.recv().await {
             let (place, sender) = (
                 Place { chat: "you".into(), thread: None, direct: true },
@@ -106,7 +107,7 @@ impl Channel for Terminal {
         self.show(Shown::Reply(reply))
     }
 
-    async fn typing(&self, _: &Place) -> Result<(), SendError> {
+    async fn typing(&self, _: &Place, _: Option<&str>) -> Result<(), SendError> {
         Ok(())
     }
 }
@@ -122,13 +123,7 @@ impl Seat {
     pub fn say(&self, typed: &str) -> Result<()> {
         self.narrate(&format!("\nyou ▸ {typed}"))?;
         let (addressed, text) = Addressed::in_direct_chat(typed);
-        let said = Said {
-            id: secrets::handle(),
-            text: text.to_owned(),
-            addressed,
-            reply_to: None,
-            has_attachment: false,
-        };
+        let said = Said { addressed, ..Said::command(text) };
         Ok(self.events.send(EventKind::Said(said))?)
     }
 
@@ -150,7 +145,11 @@ impl Seat {
                             .interact_text()?)
                     })
                     .await?;
-                    self.events.send(EventKind::Filled { button: dialog.button, text })?;
+                    self.events.send(EventKind::Filled {
+                        button: dialog.button,
+                        message: String::new(),
+                        text,
+                    })?;
                 }
                 Shown::Message { id, message } => {
                     return self.print(id, &message).map(|()| message);
@@ -174,7 +173,11 @@ impl Seat {
         self.narrate(&format!("\nyou ▸ [{}]", button.label))?;
         self.has_discarded = button.id.ends_with(".discard");
         self.pending = Some(card);
-        Ok(self.events.send(EventKind::Pressed { button: button.id, token: String::new() })?)
+        Ok(self.events.send(EventKind::Pressed {
+            button: button.id,
+            message: String::new(),
+            token: String::new(),
+        })?)
     }
 
     fn print(&mut self, id: String, message: &Message) -> Result<()> {

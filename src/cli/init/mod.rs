@@ -162,10 +162,17 @@ async fn set_up(config: &Config, options: Options, target: &Target, out: Output)
             none if none.is_empty() => none,
             found => format!(". Also installed: {found}; this version does not drive them"),
         };
-        let chat = if config.telegram.is_some() {
-            "the web chat and Telegram".to_owned()
-        } else {
-            format!("the web chat. For Telegram too, set {TELEGRAM_TOKEN_VARIABLE}")
+        let chat = match config
+            .platforms
+            .iter()
+            .map(config::Platform::name)
+            .collect::<Vec<_>>()
+            .join(", ")
+        {
+            none if none.is_empty() => {
+                format!("the web chat. For Telegram too, set {TELEGRAM_TOKEN_VARIABLE}")
+            }
+            names => format!("the web chat, {names}"),
         };
         let lines = output::aligned(&[
             ("  Repository", cell(&project, "repo")),
@@ -219,8 +226,5 @@ fn repository(options: &Options, questions: &Questions) -> Result<Found> {
 }
 
 fn project_name(repo: &str) -> String {
-    let folder = repo.rsplit('/').next().unwrap_or_default().trim_end_matches(".git");
-    let name = folder.replace(|c| !ids::is_name_char(c), "-");
-    let name: String = name.trim_matches(|c: char| !c.is_alphanumeric()).chars().take(40).collect();
-    if name.is_empty() { "project".to_owned() } else { name }
+    ids::name_from(repo.rsplit('/').next().unwrap_or_default().trim_end_matches(".git"), "project")
 }

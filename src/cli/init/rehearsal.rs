@@ -10,7 +10,7 @@ use crate::cli::output::cell;
 use crate::clip;
 use crate::config::Config;
 use crate::repo::Source;
-use crate::runner::{Ending, Places, Run, Sandbox};
+use crate::runner::{Ending, Outcome, Places, Run, Sandbox};
 
 /// What cannot run at all fails well within this. A long suite is not waited for.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -28,8 +28,12 @@ pub async fn run(config: &Config, project: &Value) -> Result<String> {
         mirror: folder.path().join("mirror"),
     };
     let run = Run::tests(source.run(Source::refresh).await?, &source.branch, command);
-    let places = Places { workspace: &folder.path().join("checkout"), mirror: &source.mirror };
-    let (finished, _) =
+    let places = Places {
+        workspace: &folder.path().join("checkout"),
+        mirror: &source.mirror,
+        attachments: None,
+    };
+    let Outcome { finished, .. } =
         sandbox.run(&run, places, &watch::Sender::default(), tokio::time::sleep(PATIENCE)).await?;
     match finished.ending {
         Ending::Exited(0) => Ok("bubblewrap works, and the tests pass in it".to_owned()),

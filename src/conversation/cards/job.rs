@@ -10,6 +10,7 @@ use crate::decisions::{self, Decision};
 use crate::ids::{JobId, Subject};
 use crate::jobs::{self, Job};
 use crate::store::Db;
+use crate::text::Text;
 use crate::workflow::{FailureKind, Status};
 
 const STOP_OUTPUT: usize = 900;
@@ -70,17 +71,38 @@ pub async fn write(db: &mut Db, id: JobId, card: &mut Card) -> Result<()> {
     }
 
     match &asking {
-        Some(decision) => card.offer(decision),
+        Some(decision) => {
+            card.line(who_approves(decision, &job));
+            card.offer(decision);
+        }
         None if !status.has_ended() => card.button(Action::Stop, &job.handle),
         None => {}
     }
     if diff.files > 0 && asking.is_some() {
         card.button(Action::Diff, &job.handle);
     }
+    if diff.files > 0 && asking.is_some() && !card.capabilities.buttons {
+        card.line([text!("typed-choice", choice = "diff", job = &id)]);
+    }
     if is_clipped {
         card.button(Action::Output, &job.handle);
     }
     Ok(())
+}
+
+/// Nothing where any one operator will do.
+fn who_approves(decision: &Decision, job: &Job) -> Vec<Text> {
+    let rule = &decision.rule;
+    let parts = [
+        (rule.needed > 1)
+            .then(|| text!("card-approvals", given = decision.votes.len(), needed = rule.needed)),
+        (!decision.votes.is_empty())
+            .then(|| text!("card-approved", name = decisions::names(&decision.votes))),
+        (!rule.approvers.is_empty())
+            .then(|| text!("card-approvers", names = rule.approvers.join(", "))),
+        rule.not_requester.then(|| text!("card-not-requester", name = &job.requester_name)),
+    ];
+    parts.into_iter().flatten().collect()
 }
 
 /// `✅ implement → ⏳ review → ▫️ merge`

@@ -1,26 +1,29 @@
 //! Cards: one message that shows a job or a plan as it is now.
 
 mod job;
+mod newcomer;
 pub mod plan;
 
 use anyhow::Result;
 use channels::{Block, Capabilities, Message, Span};
 
+use super::Line;
 use super::buttons::Action;
 use crate::decisions::{Choice, Decision};
 use crate::ids::Subject;
 use crate::store::Db;
 use crate::text::{Text, Voice};
 
-pub async fn render(db: &mut Db, subject: Subject, capabilities: Capabilities) -> Result<Message> {
-    let mut card = Card::new(capabilities);
+pub async fn render(db: &mut Db, subject: Subject, line: &Line, voice: Voice) -> Result<Message> {
+    let mut card = Card::new(line, voice);
     match subject {
         Subject::Job(id) => job::write(db, id, &mut card).await?,
         Subject::Plan(id) => plan::write(db, id, &mut card).await?,
+        Subject::Newcomer(_) => newcomer::write(db, subject, &mut card).await?,
     }
     // Cards are written to fit. One that still does not keeps its start and its buttons.
     let buttons = card.message.buttons.clone();
-    let first = card.message.split(capabilities.max_text).swap_remove(0);
+    let first = line.channel.split(card.message).swap_remove(0);
     Ok(Message { buttons, ..first })
 }
 
@@ -31,12 +34,8 @@ pub struct Card {
 }
 
 impl Card {
-    fn new(capabilities: Capabilities) -> Self {
-        Self {
-            message: Message::default(),
-            voice: Voice { command_prefix: capabilities.command_prefix },
-            capabilities,
-        }
+    fn new(line: &Line, voice: Voice) -> Self {
+        Self { message: Message::default(), voice, capabilities: line.channel.capabilities() }
     }
 
     fn block(&mut self, block: Block) {
@@ -69,6 +68,9 @@ impl Card {
         if !self.capabilities.buttons {
             self.line(decision.options.iter().map(|choice| match (decision.subject, choice) {
                 (Subject::Job(job), _) => text!("typed-choice", choice = choice.name(), job = &job),
+                (Subject::Newcomer(id), _) => {
+                    text!("typed-admit", choice = choice.name(), id = &id)
+                }
                 (Subject::Plan(_), Choice::Run) => Text::new("syntax-run"),
                 (Subject::Plan(_), _) => Text::new("syntax-new"),
             }));

@@ -1,14 +1,16 @@
 //! A plan's card.
 
 use anyhow::{Context, Result};
-use channels::{Block, Capabilities, Message, Span};
+use channels::{Block, Message, Span};
 
 use super::Card;
+use crate::conversation::Line;
 use crate::conversation::buttons::Action;
 use crate::decisions::{self, Choice};
 use crate::ids::{PlanId, Subject};
 use crate::plans::{self, Plan};
 use crate::store::Db;
+use crate::text::Voice;
 use crate::{clip, jobs};
 
 /// Kept for the card's other lines.
@@ -45,8 +47,8 @@ pub(super) async fn write(db: &mut Db, id: PlanId, card: &mut Card) -> Result<()
 }
 
 /// Every brief in full.
-pub fn whole(plan: &Plan, capabilities: Capabilities) -> Message {
-    let mut card = Card::new(capabilities);
+pub fn whole(plan: &Plan, line: &Line, voice: Voice) -> Message {
+    let mut card = Card::new(line, voice);
     list(plan, &mut card, None);
     card.message
 }

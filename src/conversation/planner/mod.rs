@@ -2,16 +2,17 @@
 //!
 //! The planner can read and propose. Only a person's press starts work.
 
+mod signs;
 mod tools;
 pub mod turns;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 use axum::body::Body;
 use axum::http::{HeaderMap, Response};
 use serde_json::json;
+use tokio::sync::watch;
 
 use super::Conversation;
 use crate::app::App;
@@ -21,20 +22,17 @@ use crate::catalog::resources::{self, Flavor};
 use crate::gateway::{Call, Caller, Gateway};
 use crate::ids::ChatId;
 use crate::lite::{Lite, Model};
-use crate::notices::{self, Notice, Origin};
+use crate::notices::{self, Notice};
 use crate::people::{self, Actor, Role};
 use crate::plans::{self, Task};
 use crate::projects::{self, Project};
 use crate::store::{Db, Topic};
-use crate::{chats, jobs, refusal, workers};
+use crate::{attachments, jobs, refusal, workers};
 use tools::PlannerTools;
 use turns::Pending;
 
 const MOST_STEPS: usize = 30;
 const RECENT_JOBS: u32 = 10;
-/// A quick answer needs no sign that it is coming.
-const BEFORE_TYPING: Duration = Duration::from_millis(400);
-const TYPING_LASTS: Duration = Duration::from_millis(4500);
 
 pub(super) async fn run(conversation: Arc<Conversation>) {
     let store = &conversation.app.store;
@@ -54,15 +52,17 @@ struct Thought {
 async fn serve(conversation: Arc<Conversation>, chat: ChatId) -> Result<()> {
     let (app, store) = (&*conversation.app, &conversation.app.store);
     let Some(turn) = turns::next(&mut *store.read().await?, chat).await? else { return Ok(()) };
-    let thinking =
-        futures_util::FutureExt::catch_unwind(std::panic::AssertUnwindSafe(think(app, &turn)));
+    let draft = watch::Sender::default();
+    let thinking = futures_util::FutureExt::catch_unwind(std::panic::AssertUnwindSafe(think(
+        app, &turn, &draft,
+    )));
     let thought = tokio::select! {
         // Left to the worker loop, a panic would repeat a paid call without end.
         thought = thinking => thought.unwrap_or_else(|_| Err(anyhow::anyhow!("the planner panicked"))),
-        Err(error) = show_typing(&conversation, chat) => Err(error),
+        Err(error) = signs::show(&conversation, &turn, draft.subscribe()) => Err(error),
     };
 
-    let origin = Origin { chat, message: turn.message_id.clone() };
+    let origin = turn.origin();
     let has_plan = thought.as_ref().is_ok_and(|thought| thought.plan.is_some());
     let mut tx = if has_plan { store.write().await? } else { store.write_quickly().await? };
     let remembered = thought.as_ref().ok().map(|thought| match &thought.plan {
@@ -82,17 +82,17 @@ async fn serve(conversation: Arc<Conversation>, chat: ChatId) -> Result<()> {
     {
         match thought {
             Err(error) => {
-                notices::reply(
+                notices::answer_turn(
                     &mut tx,
                     &origin,
-                    text!("planner-failed", why = refusal::explain(&error)),
+                    turn.id,
+                    Some(text!("planner-failed", why = refusal::explain(&error)).into()),
                 )
                 .await?
             }
             Ok(Thought { asker, answer, plan }) => {
-                if !answer.is_empty() {
-                    notices::reply(&mut tx, &origin, Notice::Answer(answer)).await?;
-                }
+                let answer = (!answer.is_empty()).then_some(Notice::Answer(answer));
+                notices::answer_turn(&mut tx, &origin, turn.id, answer).await?;
                 if let Some(tasks) = plan {
                     plans::propose(&mut tx, &asker, &origin, &turn.project, &tasks).await?;
                 }
@@ -102,8 +102,12 @@ async fn serve(conversation: Arc<Conversation>, chat: ChatId) -> Result<()> {
     tx.commit().await
 }
 
-async fn think(app: &App, turn: &Pending) -> Result<Thought> {
+async fn think(app: &App, turn: &Pending, draft: &watch::Sender<String>) -> Result<Thought> {
     let mut db = app.store.read().await?;
+    // The cause has been told. An answer that ignored the file would only mislead.
+    if attachments::problem(&mut db, attachments::Owner::Turn(turn.id)).await?.is_some() {
+        refuse!(Invalid, "planner-attachment");
+    }
     // Their rights may have changed while the turn waited.
     let asker = people::current(&mut db, turn.user_id)
         .await?
@@ -122,7 +126,7 @@ async fn think(app: &App, turn: &Pending) -> Result<Thought> {
         model: &model,
         system: instructions(&mut db, &project, turn.chat_id).await?,
         most_steps: MOST_STEPS,
-        takes_cut_answers: true,
+        draft: Some(draft),
     };
     let history = turns::history(&mut db, turn).await?;
     drop(db);
@@ -169,18 +173,6 @@ async fn instructions(db: &mut Db, project: &Project, chat: ChatId) -> Result<St
         jobs = jobs,
         plan = plan,
     ))
-}
-
-async fn show_typing(conversation: &Conversation, chat: ChatId) -> Result<()> {
-    tokio::time::sleep(BEFORE_TYPING).await;
-    let chat = chats::get(&mut *conversation.app.store.read().await?, chat).await?;
-    let Ok(line) = conversation.line(&chat.channel) else { return Ok(()) };
-    loop {
-        if line.pacer.spare() {
-            let _ = line.channel.typing(&chat.place()).await;
-        }
-        tokio::time::sleep(TYPING_LASTS).await;
-    }
 }
 
 /// The planner's calls meet the same admission as any other.

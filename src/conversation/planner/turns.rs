@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use crate::attachments::{self, Owner};
 use crate::catalog::agents::{self, PLANNER};
 use crate::ids::{ChatId, UserId};
 use crate::lite::Turn;
@@ -10,6 +11,8 @@ use crate::people::{Actor, Role};
 use crate::store::{Db, Topic, Tx};
 
 const MOST_TURNS: u32 = 60;
+/// Earlier turns' files are left out once there are this many.
+const MOST_FILES: usize = 4;
 const MAX_HISTORY: usize = 64 * 1024;
 /// Each one costs money, so a flood is refused and not queued.
 const MOST_PENDING: u32 = 20;
@@ -20,41 +23,52 @@ pub struct Pending {
     pub chat_id: ChatId,
     pub project: String,
     pub user_id: UserId,
-    pub message_id: Option<String>,
+    message_id: Option<String>,
+    pub said_id: Option<String>,
 }
 
-pub async fn add(
-    tx: &mut Tx,
-    actor: &Actor,
-    origin: &Origin,
-    project: &str,
-    text: &str,
-    wants_plan: bool,
-) -> Result<()> {
-    actor.require(Role::Operator)?;
-    if agents::in_role(tx.db(), project, PLANNER).await?.is_none() {
-        refuse!(Conflict, "no-planner", project = project);
+impl Pending {
+    pub fn origin(&self) -> Origin {
+        Origin { chat: self.chat_id, message: self.message_id.clone() }
     }
-    let insert = sqlx::query(
-        "INSERT INTO turns (chat_id, project, user_id, message_id, text, wants_plan, pending)
-         SELECT ?1, ?2, ?3, ?4, ?5, ?6, 1 WHERE (SELECT count(*) FROM turns WHERE chat_id = ?1 AND pending) < ?7",
+}
+
+pub struct NewTurn<'a> {
+    pub project: &'a str,
+    pub text: &'a str,
+    pub wants_plan: bool,
+    pub said_id: Option<&'a str>,
+}
+
+pub async fn add(tx: &mut Tx, actor: &Actor, origin: &Origin, new: NewTurn<'_>) -> Result<i64> {
+    actor.require(Role::Operator)?;
+    if agents::in_role(tx.db(), new.project, PLANNER).await?.is_none() {
+        refuse!(Conflict, "no-planner", project = new.project);
+    }
+    let insert = sqlx::query_scalar(
+        "INSERT INTO turns (chat_id, project, user_id, message_id, said_id, text, wants_plan, pending)
+         SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, 1 WHERE (SELECT count(*) FROM turns WHERE chat_id = ?1 AND pending) < ?8 RETURNING id",
     );
     let insert = insert
         .bind(origin.chat)
-        .bind(project)
+        .bind(new.project)
         .bind(actor.user.id)
         .bind(&origin.message)
-        .bind(text)
-        .bind(wants_plan);
-    if insert.bind(MOST_PENDING).execute(tx.db()).await?.rows_affected() == 0 {
-        refuse!(Conflict, "planner-busy", count = MOST_PENDING);
-    }
+        .bind(new.said_id);
+    let added = insert
+        .bind(new.text)
+        .bind(new.wants_plan)
+        .bind(MOST_PENDING)
+        .fetch_optional(tx.db())
+        .await?;
     tx.wake(Topic::Planner);
-    Ok(())
+    added.ok_or_else(|| refusal!(Conflict, "planner-busy", count = MOST_PENDING))
 }
 
+/// The chats whose next turn is not waiting for a file.
 pub async fn chats_due(db: &mut Db) -> Result<Vec<ChatId>> {
-    Ok(sqlx::query_scalar("SELECT DISTINCT chat_id FROM turns WHERE pending").fetch_all(db).await?)
+    let query = "SELECT chat_id FROM turns WHERE pending GROUP BY chat_id HAVING 'turn:' || min(id) NOT IN awaiting_files";
+    Ok(sqlx::query_scalar(query).fetch_all(db).await?)
 }
 
 pub async fn next(db: &mut Db, chat: ChatId) -> Result<Option<Pending>> {
@@ -64,10 +78,27 @@ pub async fn next(db: &mut Db, chat: ChatId) -> Result<Option<Pending>> {
         .await?)
 }
 
+pub async fn draft_id(db: &mut Db, turn: i64) -> Result<Option<String>> {
+    Ok(sqlx::query_scalar("SELECT draft_id FROM turns WHERE id = ?")
+        .bind(turn)
+        .fetch_one(db)
+        .await?)
+}
+
+pub async fn set_draft_id(tx: &mut Tx, turn: i64, message_id: &str) -> Result<()> {
+    sqlx::query("UPDATE turns SET draft_id = ? WHERE id = ?")
+        .bind(message_id)
+        .bind(turn)
+        .execute(tx.db())
+        .await?;
+    Ok(())
+}
+
 /// As much of the conversation as fits, ending with `turn`.
 pub async fn history(db: &mut Db, turn: &Pending) -> Result<Vec<Turn>> {
-    let newest_first = sqlx::query_as::<_, (Option<String>, String, bool)>(
-        "SELECT (SELECT name FROM users WHERE id = user_id), text, wants_plan FROM (
+    let newest_first = sqlx::query_as::<_, (i64, Option<String>, String, bool, bool)>(
+        "SELECT id, (SELECT name FROM users WHERE id = user_id), text, wants_plan,
+                EXISTS (SELECT 1 FROM attached WHERE owner = 'turn:' || id) FROM (
              SELECT * FROM turns WHERE chat_id = ?1 AND project = ?2 AND NOT forgotten AND coalesce(answers, id) <= ?3
              ORDER BY id DESC LIMIT ?4)
          ORDER BY coalesce(answers, id) DESC, id DESC",
@@ -77,21 +108,34 @@ pub async fn history(db: &mut Db, turn: &Pending) -> Result<Vec<Turn>> {
         .bind(&turn.project)
         .bind(turn.id)
         .bind(MOST_TURNS)
-        .fetch_all(db)
+        .fetch_all(&mut *db)
         .await?;
-    let (mut turns, mut size) = (Vec::new(), 0);
-    for (name, text, wants_plan) in rows {
+    let (mut turns, mut size, mut files) = (Vec::new(), 0, 0);
+    for (id, name, text, wants_plan, has_files) in rows {
         size += text.len();
         if size > MAX_HISTORY && !turns.is_empty() {
             break;
         }
+        // A file that the model failed on, such as a picture for one without sight, must not fail every later turn.
+        let was_taken = matches!(turns.last(), None | Some(Turn::Assistant(_)));
         turns.push(match name {
             Some(name) if wants_plan => Turn::User(prompt!("plan_now", name = name, text = text)),
             Some(name) => Turn::User(prompt!("said_by", name = name, text = text)),
             None => Turn::Assistant(text),
         });
+        if has_files && was_taken && files < MOST_FILES {
+            for file in attachments::of(db, Owner::Turn(id)).await?.iter().rev() {
+                files += 1;
+                turns.push(match &file.text {
+                    Some(text) => {
+                        Turn::User(prompt!("sent_file", name = file.file_name(), text = text))
+                    }
+                    None => Turn::picture(&file.content),
+                });
+            }
+        }
     }
-    Ok(turns.into_iter().rev().skip_while(|turn| !matches!(turn, Turn::User(_))).collect())
+    Ok(turns.into_iter().rev().skip_while(|turn| matches!(turn, Turn::Assistant(_))).collect())
 }
 
 /// Returns `false`, and stores nothing, if the conversation was started afresh meanwhile.

@@ -4,6 +4,7 @@ mod checkout;
 mod relay;
 
 use std::io::{BufRead, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
@@ -11,7 +12,10 @@ use rustix::process::{self as system, DumpableBehavior, Signal};
 use tokio::process::Command;
 use tokio::sync::oneshot;
 
-use super::protocol::{Ending, Finished, MAX_OUTPUT, Report, Run, Task};
+use super::protocol::{
+    ATTACHMENTS, Ending, Finished, MAX_OUTPUT, MOST_PICTURES, PICTURES, Report, Run, Task,
+};
+use crate::attachments::read::{MAX_PICTURE, picture_type};
 use crate::catalog::resources::Flavor;
 use crate::clip::Ends;
 use crate::lite::workspace::WorkspaceTools;
@@ -55,6 +59,7 @@ fn carry_out(run: &Run) -> Result<Finished> {
     if let Some(Err(error)) = run.keeps_changes.then(|| checkout::report_changes(run)) {
         ending = failure(&error);
     }
+    report_pictures()?;
     Ok(Finished { ending, output: output.into_text(), log: log.into_text() })
 }
 
@@ -83,7 +88,7 @@ async fn work(run: &Run, output: &mut Ends, log: &mut Ends) -> Result<i32> {
                 refusal!(Unavailable, "run-no-program", program = program, cause = &error)
             })
         }
-        Task::Lite { brief } => {
+        Task::Lite { brief, pictures } => {
             let access = run.model.as_ref().context("lite has a resource")?;
             let read_only = !run.keeps_changes;
             let lite = Lite {
@@ -91,20 +96,49 @@ async fn work(run: &Run, output: &mut Ends, log: &mut Ends) -> Result<i32> {
                 model: access.model.as_deref().unwrap_or_default(),
                 system: prompt!("lite", read_only = read_only),
                 most_steps: MOST_STEPS,
-                takes_cut_answers: false,
+                draft: None,
             };
+            let picture =
+                |name| Ok(Turn::picture(&std::fs::read(Path::new(ATTACHMENTS).join(name))?));
+            let mut turns = pictures.iter().map(picture).collect::<Result<Vec<_>>>()?;
+            turns.push(Turn::User(brief.clone()));
             let note = |doing: String| {
                 log.push(format!("{doing}\n").as_bytes());
                 let _ = report(&Report::Activity(doing), &[]);
             };
             let mut tools = WorkspaceTools { root: WORKSPACE.into(), read_only, report: note };
-            let answer = lite
-                .run(vec![Turn::User(brief.clone())], &relay::Client::new(access)?, &mut tools)
-                .await?;
+            let answer = lite.run(turns, &relay::Client::new(access)?, &mut tools).await?;
             output.push(answer.as_bytes());
             Ok(0)
         }
     }
+}
+
+/// Only plain files: a link would hand over whatever it points at.
+fn report_pictures() -> Result<()> {
+    let is_small_file = |entry: &std::fs::DirEntry| {
+        entry.metadata().is_ok_and(|found| found.is_file() && found.len() <= MAX_PICTURE as u64)
+    };
+    let mut paths: Vec<_> = std::fs::read_dir(PICTURES)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(is_small_file)
+        .map(|entry| entry.path())
+        .collect();
+    paths.sort();
+    let read = |path: &PathBuf| {
+        Some((path.file_name()?.to_string_lossy().into_owned(), std::fs::read(path).ok()?))
+    };
+    for (name, content) in paths
+        .iter()
+        .filter_map(read)
+        .filter(|(_, content)| picture_type(content).is_some())
+        .take(MOST_PICTURES)
+    {
+        report(&Report::Picture { name, size: content.len() }, &content)?;
+    }
+    Ok(())
 }
 
 fn failure(error: &anyhow::Error) -> Ending {

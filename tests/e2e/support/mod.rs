@@ -1,20 +1,20 @@
+pub mod chat;
 pub mod model;
+pub mod samples;
 pub mod service;
-pub mod telegram;
 
 use std::time::Duration;
 
 use tokio::net::TcpListener;
 
+pub use chat::{Chat, Message, Person};
 pub use model::{Model, Prompt, Reply};
 pub use service::{Home, World};
-pub use telegram::{Message, Person, Telegram};
-
-/// Only a test that is failing ever waits this long.
-const PATIENCE: Duration = Duration::from_secs(90);
 
 pub async fn within<T>(what: impl Fn() -> String, future: impl Future<Output = T>) -> T {
-    let outcome = tokio::time::timeout(PATIENCE, future).await;
+    // Only a test that is failing ever waits this long. Lower it to see failures sooner.
+    let seconds = std::env::var("NODGATE_TEST_PATIENCE").map_or(90, |it| it.parse().unwrap());
+    let outcome = tokio::time::timeout(Duration::from_secs(seconds), future).await;
     outcome.unwrap_or_else(|_| panic!("gave up waiting for {}", what()))
 }
 
@@ -28,13 +28,21 @@ pub async fn until(what: &str, holds: impl AsyncFn() -> bool) {
     within(|| what.to_owned(), looking).await;
 }
 
-/// Serves on a free loopback port until the test ends, and returns the origin.
-pub async fn serve(router: axum::Router) -> String {
+/// A free loopback port, and its origin.
+async fn listen() -> (TcpListener, String) {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let origin = format!("http://{}", listener.local_addr().unwrap());
-    let router = router.layer(axum::extract::DefaultBodyLimit::disable());
-    tokio::spawn(axum::serve(listener, router).into_future());
-    origin
+    (listener, origin)
+}
+
+/// Until the test ends.
+fn serve_on(listener: TcpListener, router: axum::Router) {
+    let listener =
+        axum::serve::ListenerExt::tap_io(listener, |stream| stream.set_nodelay(true).unwrap());
+    tokio::spawn(
+        axum::serve(listener, router.layer(axum::extract::DefaultBodyLimit::disable()))
+            .into_future(),
+    );
 }
 
 pub fn http() -> reqwest::Client {

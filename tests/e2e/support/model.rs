@@ -12,7 +12,7 @@ use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
-use super::{serve, within};
+use super::{listen, serve_on, within};
 
 pub const KEY: &str = "provider-key-marker";
 /// At the tests' prices, each reply costs this many dollars unless it says otherwise.
@@ -52,7 +52,7 @@ pub struct Reply {
     pub status: Option<u16>,
     /// Input and output tokens.
     pub usage: Option<(u64, u64)>,
-    /// It waits for [`Model::release`]: a whole reply before its head, a stream after its first event.
+    /// It waits for [`Model::release`]: a whole reply before its head, a stream after its first word.
     pub held: bool,
     /// The stream breaks off before its usage.
     pub cut: bool,
@@ -104,7 +104,9 @@ impl Model {
                 post(async |body: String| Json(json!({"input_tokens": body.len() / 4}))),
             )
             .route("/v1/models", get(list));
-        Self { url: serve(router.with_state(shared.clone())).await, shared }
+        let (listener, url) = listen().await;
+        serve_on(listener, router.with_state(shared.clone()));
+        Self { url, shared }
     }
 
     pub fn script(&self, script: impl Fn(&Prompt) -> Reply + Send + 'static) {
@@ -185,7 +187,7 @@ async fn answer(
         return Json(whole).into_response();
     }
     let mut events: Vec<_> = events.iter().map(|event| Ok(format!("data: {event}\n\n"))).collect();
-    let mut rest = events.split_off(1);
+    let mut rest = events.split_off(if uri.path().ends_with("messages") { 3 } else { 1 });
     if reply.cut {
         rest = vec![Err(std::io::Error::other("cut"))];
     }
@@ -194,20 +196,31 @@ async fn answer(
         .into_response()
 }
 
+/// The first word, and the rest.
+fn halves(text: &str) -> [&str; 2] {
+    text.split_at(text.find(' ').unwrap_or(0)).into()
+}
+
 fn anthropic(reply: &Reply) -> (Value, Vec<Value>) {
     let (input, output) = reply.usage.unwrap_or((1000, 100));
-    let call = reply.tool.iter().map(
+    let call = reply.tool.as_ref().map(
         |(name, input)| json!({"type": "tool_use", "id": "toolu_1", "name": name, "input": input}),
     );
+    let stop = if call.is_some() { "tool_use" } else { "end_turn" };
+    let start = |index, block: &Value| json!({"type": "content_block_start", "index": index, "content_block": block});
+    let mut events = vec![
+        json!({"type": "message_start", "message": {"usage": {"input_tokens": input, "output_tokens": 1}}}),
+        start(0, &json!({"type": "text", "text": ""})),
+    ];
+    events.extend(halves(&reply.text).map(|text| json!({"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": text}})));
+    events.extend(call.iter().map(|call| start(1, call)));
+    events.extend([json!({"type": "message_delta", "delta": {"stop_reason": stop}, "usage": {"output_tokens": output}}), json!({"type": "message_stop"})]);
     let content: Value =
         [json!({"type": "text", "text": reply.text})].into_iter().chain(call).collect();
-    let events = vec![
-        json!({"type": "message_start", "message": {"usage": {"input_tokens": input, "output_tokens": 1}}}),
-        json!({"type": "content_block_delta", "delta": {"type": "text_delta", "text": reply.text}}),
-        json!({"type": "message_delta", "usage": {"output_tokens": output}}),
-        json!({"type": "message_stop"}),
-    ];
-    (json!({"content": content, "usage": {"input_tokens": input, "output_tokens": output}}), events)
+    (
+        json!({"content": content, "stop_reason": stop, "usage": {"input_tokens": input, "output_tokens": output}}),
+        events,
+    )
 }
 
 fn openai(reply: &Reply, request: &Value) -> (Value, Vec<Value>) {
@@ -215,7 +228,8 @@ fn openai(reply: &Reply, request: &Value) -> (Value, Vec<Value>) {
     let usage = json!({"prompt_tokens": input, "completion_tokens": output, "total_tokens": input + output});
     let call = |(name, input): &(_, Value)| json!([{"id": "call_1", "type": "function", "function": {"name": name, "arguments": input.to_string()}}]);
     let message = json!({"role": "assistant", "content": reply.text, "tool_calls": reply.tool.as_ref().map(call)});
-    let mut events = vec![json!({"choices": [{"delta": {"content": reply.text}}], "usage": null})];
+    let mut events =
+        vec![json!({"choices": [{"delta": message, "finish_reason": "stop"}], "usage": null})];
     // As at OpenAI, a stream reports its usage only to those who ask.
     events.extend(
         (request["stream_options"]["include_usage"] == true)

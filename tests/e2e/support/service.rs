@@ -8,7 +8,8 @@ use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
 
-use super::{Model, Person, Telegram, model, telegram, until, within};
+use super::chat::{Kind, discord, mattermost, slack, telegram};
+use super::{Chat, Model, Person, model, until, within};
 
 pub struct Home {
     folder: tempfile::TempDir,
@@ -78,7 +79,9 @@ impl Home {
 
     /// `line` is split as a shell would split it.
     pub fn nodgate(&self, line: &str) -> Command {
-        let mut command = self.program(env!("CARGO_BIN_EXE_nodgate"));
+        let binary =
+            std::env::var("NODGATE_BINARY").unwrap_or(env!("CARGO_BIN_EXE_nodgate").into());
+        let mut command = self.program(binary);
         command.args(shlex::split(line).unwrap());
         command
     }
@@ -110,11 +113,13 @@ impl Home {
     }
 }
 
-/// A running service, with its fake Telegram and its scripted model.
+/// A running service, with its fake chat platforms and its scripted model.
 pub struct World {
     process: Option<Child>,
     pub home: Home,
-    pub telegram: Telegram,
+    /// The first of `chats`.
+    pub chat: Chat,
+    pub chats: Vec<Chat>,
     pub model: Model,
     /// What `serve` printed.
     pub started: Value,
@@ -129,34 +134,64 @@ impl std::ops::Deref for World {
 }
 
 impl World {
-    /// Nothing is set up or running yet.
+    /// With Telegram. Nothing is set up or running yet.
     pub async fn empty() -> Self {
-        let (mut home, telegram, model) =
-            (Home::new(), Telegram::start().await, Model::start(Some(model::KEY)).await);
-        home.env.extend([
-            ("TELEGRAM_BOT_TOKEN", telegram::TOKEN.into()),
-            ("ANTHROPIC_API_KEY", model::KEY.into()),
-            ("ANTHROPIC_BASE_URL", model.url.clone()),
-        ]);
-        let world = Self { process: None, home, telegram, model, started: Value::Null };
+        Self::unstarted(&[Kind::Telegram]).await
+    }
+
+    async fn unstarted(platforms: &[Kind]) -> Self {
+        let (mut home, model, mut chats) =
+            (Home::new(), Model::start(Some(model::KEY)).await, Vec::new());
+        for kind in platforms {
+            chats.push(Chat::start(*kind).await);
+        }
+        let tokens = [
+            ("ANTHROPIC_API_KEY", model::KEY),
+            ("ANTHROPIC_BASE_URL", &model.url),
+            (
+                "TELEGRAM_BOT_TOKEN",
+                if platforms.contains(&Kind::Telegram) { telegram::TOKEN } else { "" },
+            ),
+            ("SLACK_BOT_TOKEN", slack::BOT_TOKEN),
+            ("SLACK_APP_TOKEN", slack::APP_TOKEN),
+            ("MATTERMOST_TOKEN", mattermost::TOKEN),
+            ("DISCORD_TOKEN", discord::TOKEN),
+        ];
+        home.env.extend(tokens.map(|(name, value)| (name, value.to_owned())));
+        let world = Self {
+            process: None,
+            home,
+            chat: chats[0].clone(),
+            chats,
+            model,
+            started: Value::Null,
+        };
         world.listen_on("127.0.0.1:0");
         world
     }
 
     /// After `init` and `serve`: the project `shop`, with the agent `lite` in every role.
-    pub async fn new() -> Self {
-        let mut world = Self::empty().await;
+    pub async fn on(platforms: &[Kind]) -> Self {
+        let mut world = Self::unstarted(platforms).await;
         world.run("init").await;
         world.start().await;
         world
     }
 
-    /// The engineer is a shell script, and the reviewer passes everything.
+    pub async fn new() -> Self {
+        Self::on(&[Kind::Telegram]).await
+    }
+
     pub async fn with_engineer(script: &str) -> Self {
         let world = Self::new().await;
-        world.agent("engineer", script).await;
-        world.agent("reviewer", "echo Fine.; echo VERDICT: PASS").await;
+        world.agents(script).await;
         world
+    }
+
+    /// The engineer is a shell script, and the reviewer passes everything.
+    pub async fn agents(&self, engineer: &str) {
+        self.agent("engineer", engineer).await;
+        self.agent("reviewer", "echo Fine.; echo VERDICT: PASS").await;
     }
 
     /// Puts a `command` agent in the role that it is named after.
@@ -170,14 +205,24 @@ impl World {
     }
 
     pub fn listen_on(&self, admin: &str) {
-        let config = format!(
-            "admin.listen = '{admin}'\ngateway.listen = '127.0.0.1:0'\ntelegram.api_url = '{}'\n",
-            self.telegram.url
-        );
+        let platforms: String = self.chats.iter().map(Chat::config).collect();
+        let config =
+            format!("admin.listen = '{admin}'\ngateway.listen = '127.0.0.1:0'\n{platforms}");
         self.write(".config/nodgate/config.toml", &config);
     }
 
+    /// Returns once every platform is connected.
     pub async fn start(&mut self) {
+        let before: Vec<_> =
+            self.chats.iter().map(|chat| chat.look(|board| board.connections)).collect();
+        self.launch().await;
+        for (chat, before) in self.chats.iter().zip(before) {
+            chat.change(|board| board.service = self.url("admin", ""));
+            chat.until("a connection", |board| (board.connections > before).then_some(())).await;
+        }
+    }
+
+    pub async fn launch(&mut self) {
         let log = fs::File::options().create(true).append(true).open(self.path("log")).unwrap();
         let mut process =
             self.nodgate("serve --json").stdout(Stdio::piped()).stderr(log).spawn().unwrap();
@@ -188,6 +233,13 @@ impl World {
             printed += &line.unwrap_or_else(|| panic!("the service ended: {}", self.read("log")));
         }
         (self.process, self.started) = (Some(process), serde_json::from_str(&printed).unwrap());
+    }
+
+    pub fn resident_kb(&self) -> f64 {
+        let pid = self.process.as_ref().and_then(Child::id).unwrap();
+        let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+        let line = status.lines().find(|line| line.starts_with("VmRSS")).unwrap();
+        line.split_whitespace().nth(1).unwrap().parse().unwrap()
     }
 
     /// `kill -9`.
@@ -217,9 +269,13 @@ impl World {
 
     /// A new user, paired in their direct chat.
     pub async fn user(&self, name: &str, role: &str) -> Person {
+        self.user_on(&self.chat, name, role).await
+    }
+
+    pub async fn user_on(&self, chat: &Chat, name: &str, role: &str) -> Person {
         self.run(&format!("user add {name} --role {role}")).await;
         let (person, code) =
-            (self.telegram.person(name), self.secret(&format!("user pair {name}"), "code").await);
+            (chat.person(name), self.secret(&format!("user pair {name}"), "code").await);
         person.asks(&format!("/pair {code}"), "You are paired").await;
         person
     }
@@ -234,6 +290,12 @@ impl World {
         let job = self.settled(job).await;
         assert_eq!(job["status"], status, "{job:#}");
         job
+    }
+
+    /// For a job that may not exist yet.
+    pub async fn expect_new(&self, job: u32, status: &str) -> Value {
+        until("the job", async || self.attempt(&format!("job {job}")).await.0 == 0).await;
+        self.expect(job, status).await
     }
 
     /// Dispatches with these arguments, and returns the job once it has settled as `status`.
@@ -278,6 +340,13 @@ impl Drop for World {
     fn drop(&mut self) {
         if std::thread::panicking() {
             eprintln!("the service's log:\n{}", self.read("log"));
+            return;
         }
+        let violations: Vec<_> = self
+            .chats
+            .iter()
+            .flat_map(|chat| chat.look(|board| board.violations.clone()))
+            .collect();
+        assert!(violations.is_empty(), "{violations:#?}");
     }
 }

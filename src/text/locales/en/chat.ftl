@@ -4,8 +4,23 @@
 ## Pairing and choosing a project
 
 pair-first = This account is not paired. Ask an admin for a code, then send `{ $cmd }pair CODE`.
+pair-asked = This account is not paired, so I have asked the admins to admit you. If you have a code, send `{ $cmd }pair CODE`.
+pair-in-private = A code would let anyone here become you. Ask for it in a direct chat with me.
+pair-another = To pair another account of yours, send me `pair { $code }` from it, as a command or after a mention. The code works once, within { $minutes } minutes.
 pair-wrong = That code is wrong, already used or more than { $minutes } minutes old. An admin can make a new one with `nodgate user pair NAME`.
 paired = You are paired as { $name } ({ $role }). Tell me what you want done, or send `{ $cmd }help`.
+ask-admit = { $name } ({ $channel }, id `{ $id }`) wants to use nodgate. Anyone can choose any name, so admit only someone whom you expect.
+admit-answered =
+    { $choice ->
+        [admit_operator] { $name } admitted them as an operator.
+        [admit_viewer] { $name } admitted them as a viewer.
+       *[deny] { $name } turned them away.
+    }
+admit-paired = They have paired with a code since.
+admitted = Welcome, { $name }. An admin has admitted you ({ $role }). Send your message again, or `{ $cmd }help`.
+how-use = Check its name, or ask an admin to add you to its team.
+language-choices = Send `{ $cmd }language CODE` with one of: { $known }.
+language-set = I will speak English here.
 chat-no-projects = There is no project for you yet. An admin can add one with `nodgate init`, or add you to a team.
 chat-pick-project = Which project? Send `{ $cmd }use PROJECT` with one of: { $known }.
 chat-project-closed = You have no access to this chat's project. Ask an admin to add you to its team.
@@ -16,7 +31,6 @@ use-done = This chat is now about { $project }, and gets the cards of all its jo
 
 command-unknown = There is no command `{ $name }`. Did you mean `{ $cmd }{ $nearest }`? `{ $cmd }help` lists them all.
 command-misused = Write that as { $syntax }.
-attachment-unread = I cannot read pictures, files or recordings, so I have not acted on that message. Please send it again as text.
 help-opening = Tell me what you want done, and I will propose a plan for you to confirm. In a group, mention me or reply to me.
 help-line = { $syntax } – { $purpose }
 
@@ -30,13 +44,15 @@ syntax-job = `{ $cmd }job N`
 syntax-diff = `{ $cmd }diff N`
 syntax-approve = `{ $cmd }approve N`
 syntax-reject = `{ $cmd }reject N REASON`
-syntax-retry = `{ $cmd }retry N`
+syntax-retry = `{ $cmd }retry N [HINT]`
 syntax-raise = `{ $cmd }raise N`
 syntax-cancel = `{ $cmd }cancel N`
 syntax-usage = `{ $cmd }usage`
 syntax-use = `{ $cmd }use PROJECT`
 syntax-new = `{ $cmd }new`
-syntax-pair = `{ $cmd }pair CODE`
+syntax-language = `{ $cmd }language [CODE]`
+syntax-admit = `{ $cmd }admit N operator|viewer|no`
+syntax-pair = `{ $cmd }pair [CODE]`
 syntax-help = `{ $cmd }help`
 
 menu-plan = Ask for a plan, or show the one that is waiting
@@ -55,7 +71,8 @@ menu-cancel = Cancel a job
 menu-usage = Show budgets and spend
 menu-use = Choose this chat's project
 menu-new = Start a new conversation
-menu-pair = Pair this account, with a 12-character code
+menu-language = Choose the language for this chat
+menu-pair = Pair this account with a code, or get one for another account
 menu-help = List the commands
 
 status-idle = { $project }: nothing is running or waiting.
@@ -100,6 +117,7 @@ no-planner = { $project } has no planner. Use `{ $cmd }dispatch TEXT`, or have a
 planner-busy = The planner has { $count } messages from this chat still to answer. Send that again when it has caught up.
 planner-failed = I could not answer. { $why }
 planner-silent = The model sent an empty reply. Try again, or put it another way.
+planner-attachment = Send your message again without that file, or with one that I can read.
 plan-none = No plan is waiting here. Tell me what you want done, and I will propose one.
 card-plan = Plan for { $project }
 plan-after = (after { $tasks })
@@ -121,18 +139,45 @@ choice-discard = Discard
 choice-retry = Retry
 choice-raise = Raise budget
 choice-cancel = Cancel
+choice-admit_operator = Admit as operator
+choice-admit_viewer = Admit as viewer
+choice-deny = Deny
 choice-stop = Cancel
 choice-details = Details
 choice-diff = Diff
 choice-output = Output
 typed-choice = `{ $cmd }{ $choice } { $job }`
+typed-admit =
+    { $choice ->
+        [admit_operator] `{ $cmd }admit { $id } operator`
+        [admit_viewer] `{ $cmd }admit { $id } viewer`
+       *[deny] `{ $cmd }admit { $id } no`
+    }
 button-unknown = That button is not for you, or no longer works.
 ask-reason = Why are you rejecting #{ $job }? Your next message here goes to the agent.
 ask-reason-dialog = Why are you rejecting #{ $job }?
 reason-too-late = Your reason was not used. { $why }
 attention-approval = #{ $job } is ready for your approval.
+attention-reminder = #{ $job } is still waiting for your approval.
+attention-escalation = Admins: #{ $job } has waited a long time for its approval. Find an approver, or cancel it.
 attention-stop = #{ $job } has stopped and needs you.
-diff-caption = #{ $job } at `{ $commit }`
+diff-heading = #{ $job } at { $commit }
+diff-file = `{ $path }` +{ $added } −{ $removed }
+diff-more-files = and { $count } more
+diff-caption = The whole patch of #{ $job } at `{ $commit }`
+answer-caption = The whole answer
+picture-caption = A picture from #{ $job }
 diff-too-large = The patch of #{ $job } is too large to send. It is on the branch `{ $branch }`, and `nodgate diff { $job }` prints it.
 output-caption = The output for #{ $job }
 output-gone = #{ $job } has moved on since. `nodgate runs --job { $job }` lists its runs, which keep their output.
+
+## Attachments
+
+attachments-too-many = A message can bring at most { $most } files. Send fewer, or put them in the repository.
+attachment-unread = { $name } cannot be read. { $why }
+attachment-too-large = It is larger than { $megabytes } MB.
+attachment-picture-large = Models take pictures of up to 3.9 MB. Crop it, or save it as JPEG.
+attachment-unsupported = I can read PNG, JPEG, GIF and WebP pictures, PDFs, and text in UTF-8.
+attachment-pdf-scanned = It has no text, so it is probably a scan. Send its pages as pictures.
+attachment-pdf-broken = It is encrypted, damaged or too complex. Send its text instead.
+attachment-unfetched = The chat platform did not hand it over: { $cause }.

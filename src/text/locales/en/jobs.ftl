@@ -17,6 +17,9 @@ card-diff =
        *[other] { $files } files
     }, +{ $added } −{ $removed }
 card-approved = Approved by { $name }
+card-approvals = { $given } of { $needed } approvals
+card-approvers = Approvers: { $names }
+card-not-requester = { $name } cannot approve their own job
 tests-counted =
     { $count ->
         [0] the test command passed, but ran no tests
@@ -76,6 +79,7 @@ stop-cycles =
 stop-setup = The test command still cannot run. The sandbox has no network, and only committed files and the machine’s own programs. Install what is missing on the service’s machine, or correct the command with `nodgate project set`, then retry.
 stop-blocked = { $what }, and this stage stops for a person. Retry sends it back.
 stop-no-writer = { $what }, and no earlier stage can change files. Retry runs this stage again.
+stop-attachment = { $problem } Retry runs the job without it.
 stop-dependency = #{ $job }, which this job builds on, was cancelled. Retry runs this one without it.
 stop-exited = { $agent } exited with status { $status }.
 stop-failed = { $agent } could not finish. { $cause }
@@ -98,6 +102,10 @@ diff-empty = #{ $job } has changed nothing so far.
 reject-needs-reason = Say why, so that the agent can fix it: `{ $cmd }reject { $job } REASON`.
 no-engineer = { $project } has no engineer. An admin can name one with `nodgate role-assign { $project } AGENT engineer`.
 no-test-command = The stage { $stage } runs the tests, but { $project } has no test command. An admin can set one with `nodgate project set { $project } --test COMMAND`.
+approval-named = Only these people can answer this: { $names }.
+approval-own = You asked for this job, so someone else must approve it.
+approval-twice = You have approved this already. It needs someone else too.
+approval-impossible = The stage { $stage } needs { $needed } approvals, but the people who could give one number { $able }. An admin can add them as operators, or change the template.
 decision-unknown = There is no such decision. `{ $cmd }inbox` lists the open ones.
 decision-stale = That no longer applies: the plan or the job has moved on.
 decision-already =
@@ -108,6 +116,9 @@ decision-already =
         [discard] discarded
         [retry] retried
         [raise] raised the budget for
+        [admit_operator] answered
+        [admit_viewer] answered
+        [deny] answered
        *[cancel] cancelled
     } this.
 decision-other-options = That is not an answer to this question. The options are: { $options }.

@@ -8,6 +8,7 @@ use crate::{Block, Span, Style, Target};
 
 /// Deeper lists are not indented further, so output stays in proportion to input.
 const MAX_INDENT: usize = 6;
+const MAX_LANGUAGE: usize = 20;
 
 pub fn parse(source: &str) -> Vec<Block> {
     let mut reader = Reader::default();
@@ -68,7 +69,11 @@ impl Reader {
             Tag::CodeBlock(kind) => {
                 self.end_line();
                 self.language = match kind {
-                    CodeBlockKind::Fenced(info) => info.split_whitespace().next().map(Into::into),
+                    CodeBlockKind::Fenced(info) => info
+                        .split_whitespace()
+                        .next()
+                        .filter(|name| name.len() <= MAX_LANGUAGE)
+                        .map(Into::into),
                     CodeBlockKind::Indented => None,
                 };
             }

@@ -3,19 +3,24 @@
 //! A decision is bound to what was shown. When that changes, the decision is withdrawn and a
 //! new one asked, so an old button can never answer for new work. The first answer wins.
 
+mod rule;
+
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sqlx::types::Json;
 
+pub use rule::Rule;
+
 use crate::clock::{self, Moment};
-use crate::ids::{DecisionId, Subject};
-use crate::people::{Actor, Role};
+use crate::ids::{DecisionId, Subject, UserId};
+use crate::notices::Round;
+use crate::people::{Actor, Role, User};
 use crate::refusal::RefusalKind;
 use crate::store::audit::{self, By};
-use crate::store::{Db, Tx};
+use crate::store::{Db, Topic, Tx};
 use crate::text::Text;
-use crate::{projects, secrets};
+use crate::{people, projects, secrets};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, sqlx::Type, utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -24,6 +29,7 @@ pub enum Kind {
     Approval,
     Plan,
     Stop,
+    Admission,
 }
 
 #[derive(
@@ -40,6 +46,7 @@ pub enum Kind {
 )]
 #[serde(rename_all = "snake_case")]
 #[sqlx(rename_all = "snake_case")]
+#[value(rename_all = "snake_case")]
 pub enum Choice {
     Approve,
     Reject,
@@ -48,6 +55,9 @@ pub enum Choice {
     Retry,
     Raise,
     Cancel,
+    AdmitOperator,
+    AdmitViewer,
+    Deny,
 }
 
 impl Choice {
@@ -60,6 +70,9 @@ impl Choice {
             Self::Retry => "retry",
             Self::Raise => "raise",
             Self::Cancel => "cancel",
+            Self::AdmitOperator => "admit_operator",
+            Self::AdmitViewer => "admit_viewer",
+            Self::Deny => "deny",
         }
     }
 }
@@ -71,14 +84,19 @@ pub struct Decision {
     #[serde(skip)]
     pub handle: String,
     pub kind: Kind,
-    pub project: String,
+    /// None for what concerns no project, which only admins see.
+    pub project: Option<String>,
     #[sqlx(try_from = "String")]
     #[schema(value_type = String, example = "job:12")]
     pub subject: Subject,
     /// The commit, or the hash of the plan, that it is about.
     pub bound_to: String,
-    /// The least role that may answer.
-    pub role: Role,
+    #[sqlx(json)]
+    pub rule: Rule,
+    /// Who has approved so far.
+    #[sqlx(json)]
+    #[schema(value_type = Vec<Vec<Object>>)]
+    pub votes: Vec<(UserId, String)>,
     #[sqlx(json)]
     pub options: Vec<Choice>,
     #[sqlx(json)]
@@ -95,11 +113,12 @@ pub struct Decision {
 
 pub struct Question<'a> {
     pub kind: Kind,
-    pub project: &'a str,
+    pub project: Option<&'a str>,
     pub subject: Subject,
     pub bound_to: &'a str,
     pub options: &'a [Choice],
     pub text: Text,
+    pub rule: Rule,
 }
 
 impl Decision {
@@ -115,9 +134,9 @@ impl Decision {
         }
     }
 
-    /// Refuses unless `actor` could answer with `choice` right now.
-    pub fn permit(&self, actor: &Actor, choice: Choice) -> Result<()> {
-        actor.require(if choice == Choice::Raise { Role::Admin } else { self.role })?;
+    /// Refuses unless `user` could answer with `choice` right now.
+    pub fn permit(&self, user: &User, choice: Choice) -> Result<()> {
+        user.require(if choice == Choice::Raise { Role::Admin } else { self.rule.role })?;
         if !self.is_open() {
             return Err(RefusalKind::Conflict.with(self.outcome()));
         }
@@ -125,14 +144,14 @@ impl Decision {
             let options: Vec<_> = self.options.iter().map(|option| option.name()).collect();
             refuse!(Conflict, "decision-other-options", options = options.join(", "));
         }
-        Ok(())
+        self.check_rule(user, choice)
     }
 }
 
 /// A subject has at most one open decision.
 pub async fn ask(tx: &mut Tx, question: Question<'_>) -> Result<DecisionId> {
     let id: DecisionId = sqlx::query_scalar(
-        "INSERT INTO decisions (handle, kind, project, subject, bound_to, role, options, question, asked_at)
+        "INSERT INTO decisions (handle, kind, project, subject, bound_to, rule, options, question, asked_at)
          VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
     )
     .bind(secrets::handle())
@@ -140,55 +159,116 @@ pub async fn ask(tx: &mut Tx, question: Question<'_>) -> Result<DecisionId> {
     .bind(question.project)
     .bind(question.subject.to_string())
     .bind(question.bound_to)
-    .bind(Role::Operator)
+    .bind(Json(&question.rule))
     .bind(Json(question.options))
     .bind(Json(&question.text))
     .bind(clock::now())
     .fetch_one(tx.db())
     .await?;
     let detail = json!({"decision": id, "kind": question.kind, "bound_to": question.bound_to});
-    audit::record(
-        tx,
-        By::SERVICE,
-        "decision.ask",
-        question.subject,
-        Some(question.project),
-        detail,
-    )
-    .await?;
+    audit::record(tx, By::SERVICE, "decision.ask", question.subject, question.project, detail)
+        .await?;
     Ok(id)
 }
 
-/// `decision` must have been read in `tx`. Acting on the answer is the caller's part.
+/// Sets when an open decision reminds, and when it escalates, in seconds from now.
+pub async fn schedule(
+    tx: &mut Tx,
+    id: DecisionId,
+    remind_after: u32,
+    escalate_after: u32,
+) -> Result<()> {
+    let update = sqlx::query(
+        "UPDATE decisions SET remind_at = asked_at + ? * 1000, escalate_at = asked_at + ? * 1000 WHERE id = ?",
+    );
+    update.bind(remind_after).bind(escalate_after).bind(id).execute(tx.db()).await?;
+    tx.wake(Topic::Reminders);
+    Ok(())
+}
+
+/// When the next reminder or escalation is due.
+pub async fn next_nudge(db: &mut Db) -> Result<Option<i64>> {
+    let query = "SELECT min(coalesce(remind_at, escalate_at)) FROM decisions INDEXED BY decisions_open WHERE closed_at IS NULL";
+    Ok(sqlx::query_scalar(query).fetch_one(db).await?)
+}
+
+/// Those that are due now, each only once.
+pub async fn take_nudges(tx: &mut Tx) -> Result<Vec<(Decision, Round)>> {
+    let mut due = Vec::new();
+    for (round, sql) in [
+        (
+            Round::Reminder,
+            "UPDATE decisions INDEXED BY decisions_open SET remind_at = NULL WHERE closed_at IS NULL AND remind_at <= ? RETURNING *",
+        ),
+        (
+            Round::Escalation,
+            "UPDATE decisions INDEXED BY decisions_open SET escalate_at = NULL WHERE closed_at IS NULL AND escalate_at <= ? RETURNING *",
+        ),
+    ] {
+        due.extend(
+            sqlx::query_as(sql)
+                .bind(clock::now())
+                .fetch_all(tx.db())
+                .await?
+                .into_iter()
+                .map(|decision| (decision, round)),
+        );
+    }
+    Ok(due)
+}
+
+/// Returns whether that settles it, as an approval may need more people. `decision` must have
+/// been read in `tx`. Acting on the answer is the caller's part.
 pub async fn answer(
     tx: &mut Tx,
     actor: &Actor,
     decision: &Decision,
     choice: Choice,
     note: Option<&str>,
-) -> Result<()> {
-    decision.permit(actor, choice)?;
-    let update = sqlx::query(
-        "UPDATE decisions SET closed_at = ?, answer = ?, answered_by = ?, note = ? WHERE id = ?",
-    );
-    update
-        .bind(clock::now())
-        .bind(choice)
-        .bind(&actor.user.name)
-        .bind(note)
-        .bind(decision.id)
-        .execute(tx.db())
-        .await?;
+) -> Result<bool> {
+    decision.permit(&actor.user, choice)?;
     let detail = json!({"decision": decision.id, "kind": decision.kind, "bound_to": decision.bound_to, "note": note});
     audit::record(
         tx,
         actor.by(),
         &format!("decision.{}", choice.name()),
         decision.subject,
-        Some(&decision.project),
+        decision.project.as_deref(),
         detail,
     )
-    .await
+    .await?;
+
+    let mut votes = Vec::new();
+    for vote in decision.votes.iter().filter(|_| choice == Choice::Approve) {
+        // An approval stops counting when the person who gave it no longer could.
+        let voter = people::current(tx.db(), vote.0).await?;
+        votes.extend(voter.filter(|voter| decision.rule.may_approve(voter)).map(|_| vote.clone()));
+    }
+    votes.push((actor.user.id, actor.user.name.clone()));
+    if choice == Choice::Approve && votes.len() < decision.rule.needed {
+        sqlx::query("UPDATE decisions SET votes = ? WHERE id = ?")
+            .bind(Json(&votes))
+            .bind(decision.id)
+            .execute(tx.db())
+            .await?;
+        return Ok(false);
+    }
+    let update = sqlx::query(
+        "UPDATE decisions SET closed_at = ?, answer = ?, answered_by = ?, note = ? WHERE id = ?",
+    );
+    update
+        .bind(clock::now())
+        .bind(choice)
+        .bind(names(&votes))
+        .bind(note)
+        .bind(decision.id)
+        .execute(tx.db())
+        .await?;
+    Ok(true)
+}
+
+pub fn names(votes: &[(UserId, String)]) -> String {
+    votes.iter().map(|(_, name)| name.as_str()).collect::<Vec<_>>().join(", ")
 }
 
 pub async fn withdraw(tx: &mut Tx, by: By<'_>, subject: Subject) -> Result<()> {
@@ -205,7 +285,7 @@ pub async fn withdraw(tx: &mut Tx, by: By<'_>, subject: Subject) -> Result<()> {
         by,
         "decision.withdraw",
         subject,
-        Some(&decision.project),
+        decision.project.as_deref(),
         json!({"decision": decision.id}),
     )
     .await
@@ -234,7 +314,12 @@ pub async fn with_handle(db: &mut Db, actor: &Actor, handle: &str) -> Result<Opt
 
 async fn visible(db: &mut Db, actor: &Actor, found: Option<Decision>) -> Result<Option<Decision>> {
     let Some(decision) = found else { return Ok(None) };
-    Ok(projects::may_see(db, actor, &decision.project).await?.then_some(decision))
+    // A newcomer's card may be in a group, where a press by anyone must say that it is for admins.
+    let may_see = match &decision.project {
+        Some(project) => projects::may_see(db, actor, project).await?,
+        None => true,
+    };
+    Ok(may_see.then_some(decision))
 }
 
 /// The newest decision about `subject`, of any kind unless one is named.
@@ -245,7 +330,7 @@ pub async fn latest(db: &mut Db, subject: Subject, kind: Option<Kind>) -> Result
     Ok(query.bind(subject.to_string()).bind(kind).fetch_optional(db).await?)
 }
 
-/// Who gave the approval that stands now, if one does.
+/// Who gave the approval that stands now, if one does. Several are joined by commas.
 pub async fn approver(db: &mut Db, subject: Subject) -> Result<Option<String>> {
     let approval = latest(db, subject, Some(Kind::Approval)).await?;
     Ok(approval
@@ -257,7 +342,8 @@ pub async fn approver(db: &mut Db, subject: Subject) -> Result<Option<String>> {
 pub async fn open(db: &mut Db, actor: &Actor) -> Result<Vec<Decision>> {
     let query = sqlx::query_as(
         "SELECT * FROM decisions INDEXED BY decisions_open
-         WHERE closed_at IS NULL AND project IN (SELECT project FROM access WHERE user_id = ?) ORDER BY id",
+         WHERE closed_at IS NULL AND (project IN (SELECT project FROM access WHERE user_id = ?) OR project IS NULL AND ?)
+         ORDER BY id",
     );
-    Ok(query.bind(actor.user.id).fetch_all(db).await?)
+    Ok(query.bind(actor.user.id).bind(actor.user.role == Role::Admin).fetch_all(db).await?)
 }

@@ -1,8 +1,8 @@
-//! Telegram, its faults, and the ways that people use it.
+//! Telegram's own ways, and conversations that are the same on every platform.
 
 use serde_json::json;
 
-use crate::support::telegram::error;
+use crate::support::chat::telegram::{error, upgrade};
 use crate::support::{Reply, World, assert_has};
 
 const GROUP: i64 = -1_000_000_000_100;
@@ -31,7 +31,7 @@ async fn a_group_topic_gets_its_own_answers_and_cards() {
             && card.params["parse_mode"].is_null(),
         "{card:?}"
     );
-    let call = ana.hears("ana: #1 is ready").await;
+    let call = ana.hears("ana #1 is ready").await;
     assert_eq!(
         (&call.params["message_thread_id"], &call.params["entities"][0]["url"]),
         (&json!(7), &json!(format!("tg://user?id={}", ana.id)))
@@ -73,7 +73,7 @@ async fn two_people_press_at_once_and_every_copy_updates() {
 #[tokio::test]
 async fn a_command_does_not_wait_behind_a_slow_model_and_talk_stays_in_order() {
     let world = World::with_engineer("echo 1 > answer").await;
-    world.model.script(|prompt| Reply::says(&format!("Answer {}", prompt.step() + 1)).held());
+    world.model.script(|prompt| Reply::says(&format!("Answer{}", prompt.step() + 1)).held());
     let ana = world.user("ana", "operator").await;
     world.dispatch("'Set it'", "waiting").await;
 
@@ -82,18 +82,12 @@ async fn a_command_does_not_wait_behind_a_slow_model_and_talk_stays_in_order() {
     world.model.until_asked(1).await;
     ana.asks("/Approve #1", "You approved #1").await;
     world.expect(1, "done").await;
-    world
-        .telegram
-        .until("a typing sign", |wire| {
-            wire.calls.iter().find(|(method, _)| method == "sendChatAction").map(drop)
-        })
-        .await;
     world.model.release();
-    assert!(ana.hears("Answer 1").await.id < ana.hears("Answer 2").await.id);
+    assert!(ana.hears("Answer1").await.id < ana.hears("Answer2").await.id);
     assert!(world.model.prompts()[1].last().contains("Second question"));
 
     ana.asks("/new", "new conversation").await;
-    ana.asks("Third question", "Answer 1").await;
+    ana.asks("Third question", "Answer1").await;
 }
 
 #[tokio::test]
@@ -115,18 +109,6 @@ async fn fifty_chats_are_with_the_model_at_once() {
 #[tokio::test]
 async fn every_command_gets_a_reply() {
     let world = World::with_engineer("echo 1 > answer").await;
-    let menu = world
-        .telegram
-        .until("the menu", |wire| {
-            wire.calls.iter().find(|(method, _)| method == "setMyCommands").cloned()
-        })
-        .await
-        .1;
-    assert!(
-        menu["commands"].as_array().unwrap().contains(
-            &json!({"command": "dispatch", "description": "Start a job without planning"})
-        )
-    );
     world.dispatch("'Set it'", "waiting").await;
     let exchanges = [
         ("/aprove 1", "Did you mean /approve?"),
@@ -151,59 +133,8 @@ async fn every_command_gets_a_reply() {
         world.user(&format!("user{number}"), "operator").await.asks(typed, expected).await;
     }
     let ana = world.user("ana", "operator").await;
-    ana.sends(json!({"caption": "Fix this", "photo": [{"file_id": "a", "file_unique_id": "a", "width": 1, "height": 1}]}));
-    ana.hears("cannot read pictures").await;
-}
-
-#[tokio::test]
-async fn a_long_answer_arrives_whole_and_once_through_a_rate_limit() {
-    let world = World::new().await;
-    let answer = format!(
-        "{}\n\n```rust\n{}```\n\nThe end.",
-        "Words 😀 and more. ".repeat(330),
-        "let crab = '🦀';\n".repeat(380)
-    );
-    world.model.script(move |_| Reply::says(&answer));
-    let ana = world.user("ana", "operator").await;
-
-    ana.asks("Tell me everything", "Words").await;
-    let mut slow_down = error(429, "Too Many Requests: retry after 1");
-    slow_down["parameters"] = json!({"retry_after": 1});
-    world.telegram.fail_once("sendMessage", None, slow_down);
-    ana.hears("The end.").await;
-    let parts = ana.heard();
-    let all: String = parts.iter().map(|part| part.text.as_str()).collect();
-    assert_eq!(
-        (all.matches("Words 😀 and more.").count(), all.matches("let crab = '🦀';").count()),
-        (330, 380)
-    );
-    let is_code = |part: &&crate::support::Message| {
-        part.params["entities"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .any(|entity| entity["language"] == "rust")
-    };
-    assert!(parts.iter().filter(|part| part.text.contains("crab")).all(|part| is_code(&part)));
-}
-
-#[tokio::test]
-async fn a_chat_that_must_wait_or_has_blocked_the_bot_holds_up_no_other() {
-    let world = World::new().await;
-    let (ana, ben) = (world.user("ana", "operator").await, world.user("ben", "operator").await);
-    let mut slow_down = error(429, "Too Many Requests: retry after 900");
-    slow_down["parameters"] = json!({"retry_after": 900});
-    world.telegram.fail_once("sendMessage", Some(ana.chat), slow_down);
-    world.telegram.fail_once(
-        "sendMessage",
-        Some(ben.chat),
-        error(403, "Forbidden: bot was blocked by the user"),
-    );
-
-    ana.says("/status");
-    ben.says("/jobs");
-    ben.asks("/status", "nothing is running").await;
-    assert_eq!((ana.heard().len(), ben.heard().len()), (1, 2));
+    ana.attaches("Fix this", &[("song.mp3", b"\xff\xfb\x90\0")]);
+    ana.hears("song.mp3 cannot be read. I can read PNG").await;
 }
 
 #[tokio::test]
@@ -215,7 +146,7 @@ async fn polling_recovers_and_reports_a_rival_once() {
         "Conflict: terminated by other getUpdates request; make sure that only one bot instance is running",
     );
     for fault in [json!("<html>502 Bad Gateway</html>"), conflict.clone(), conflict] {
-        world.telegram.fail_once("getUpdates", None, fault);
+        world.chat.change(|board| board.poll_faults.push(fault));
     }
     ana.asks("/status", "nothing is running").await;
     let log = world.read("log");
@@ -230,41 +161,17 @@ async fn polling_recovers_and_reports_a_rival_once() {
 }
 
 #[tokio::test]
-async fn a_repeated_update_is_acted_on_once() {
-    let world = World::with_engineer("true").await;
-    let ana = world.user("ana", "operator").await;
-    let message = ana.says("/dispatch Once");
-    world.telegram.announce("message", &message);
-    ana.asks("/jobs", "recent jobs").await;
-    assert_eq!(world.json("jobs").await.as_array().unwrap().len(), 1);
-}
-
-#[tokio::test]
 async fn a_card_outlives_its_deletion_and_its_groups_upgrade() {
     let world = World::with_engineer("echo 1 > answer").await;
     let ana = world.user("ana", "operator").await.in_group(-100, None);
     ana.says("/dispatch Set it");
     ana.hears("is ready").await;
 
-    ana.sends(json!({"migrate_to_chat_id": GROUP}));
+    upgrade(&world.chat, &ana.draft(""), GROUP);
     let ana = ana.in_group(GROUP, None);
-    world.telegram.delete(&ana.gets_button("Approve").await);
+    world.chat.delete(&ana.gets_button("Approve").await);
     world.approve(1, "done").await;
     ana.hears("Merged as").await;
-}
-
-#[tokio::test]
-async fn a_reply_to_a_card_reaches_the_agent() {
-    let world = World::with_engineer("grep -q 'use 7' && echo 7 > answer").await;
-    let ana = world.user("ana", "operator").await;
-    ana.says("/dispatch Set it");
-    let card = ana.gets_button("Retry").await;
-    assert_has(&card.text, &["⛔ implement", "engineer exited with status 1"]);
-    ana.replies(&card, "Just use 7");
-    ana.hears("Noted for #1").await;
-    ana.presses(&card, "Retry").await;
-    ana.gets_button("Approve").await;
-    assert_eq!(world.git("show nodgate/1:answer"), "7");
 }
 
 #[tokio::test]

@@ -1,0 +1,115 @@
+//! Answers the commands that only look.
+
+use anyhow::Result;
+
+use super::grammar::{self, Query};
+use super::receive::Exchange;
+use crate::budget::grants;
+use crate::decisions;
+use crate::ids::Subject;
+use crate::jobs::{self, Job};
+use crate::notices::{self, Notice};
+use crate::store::Tx;
+use crate::text::Text;
+use crate::workflow::Status;
+
+const MOST_LISTED: u32 = 20;
+const MOST_CARDS: usize = 5;
+
+impl Exchange<'_> {
+    pub async fn show(&self, tx: &mut Tx, query: Query) -> Result<()> {
+        let (actor, db) = (&self.actor, tx.db());
+        let lines = match query {
+            Query::Help => grammar::help(),
+            Query::Job(id) => {
+                jobs::named(db, actor, id).await?;
+                return notices::show(tx, self.origin, actor.user.id, Subject::Job(id)).await;
+            }
+            Query::Diff(id) => {
+                let job = jobs::named(db, actor, id).await?;
+                return self.send_diff(tx, job).await;
+            }
+            Query::Inbox => return self.show_inbox(tx).await,
+            Query::Status => {
+                let project = self.chat.project(db, actor).await?.id;
+                let mut jobs = jobs::unfinished(db, &project, MOST_LISTED + 1).await?;
+                let more = jobs
+                    .drain(jobs.len().min(MOST_LISTED as usize)..)
+                    .next()
+                    .map(|_| text!("list-more"));
+                let heading = if jobs.is_empty() {
+                    text!("status-idle", project = project)
+                } else {
+                    text!("status-busy", project = project)
+                };
+                [heading].into_iter().chain(jobs.iter().map(job_line)).chain(more).collect()
+            }
+            Query::Jobs => {
+                let project = self.chat.project(db, actor).await?.id;
+                let jobs = jobs::recent(db, &project, None, MOST_LISTED).await?;
+                [text!("jobs-heading", project = project, count = jobs.len())]
+                    .into_iter()
+                    .chain(jobs.iter().map(job_line))
+                    .collect()
+            }
+            Query::Usage => {
+                let project = self.chat.project(db, actor).await?;
+                let scopes = [
+                    format!("project:{}", project.id),
+                    format!("team:{}", project.team.unwrap_or_default()),
+                    format!("user:{}", actor.user.name),
+                ];
+                let grants = grants::list(db, actor)
+                    .await?
+                    .into_iter()
+                    .filter(|grant| scopes.contains(&grant.scope));
+                let line = |grant: grants::Grant| {
+                    text!(
+                        "usage-line",
+                        scope = grant.scope,
+                        resource = grant.resource,
+                        spent = &grant.spent,
+                        cap = &grant.budget,
+                        period = grant.period.text()
+                    )
+                };
+                Some(grants.map(line).collect::<Vec<_>>())
+                    .filter(|lines| !lines.is_empty())
+                    .unwrap_or(vec![text!("usage-none", project = project.id)])
+            }
+        };
+        self.say(tx, Notice::Lines(lines)).await
+    }
+
+    /// A group sees only its own project's, as not everyone there may know of the others.
+    async fn show_inbox(&self, tx: &mut Tx) -> Result<()> {
+        let mut open = decisions::open(tx.db(), &self.actor).await?;
+        open.retain(|decision| decision.waits_for(&self.actor.user));
+        if !self.chat.direct {
+            let project = self.chat.project(tx.db(), &self.actor).await?.id;
+            open.retain(|decision| decision.project.as_ref() == Some(&project));
+        }
+        self.say(
+            tx,
+            text!(
+                "inbox-heading",
+                count = open.len(),
+                shown = open.len().min(MOST_CARDS),
+                more = open.len().saturating_sub(MOST_CARDS)
+            ),
+        )
+        .await?;
+        for decision in open.iter().take(MOST_CARDS) {
+            notices::show(tx, self.origin, self.actor.user.id, decision.subject).await?;
+        }
+        Ok(())
+    }
+}
+
+fn job_line(job: &Job) -> Text {
+    let state = match job.status() {
+        Status::Running => text!("doing-stage-short", stage = &job.stage().name),
+        status => status.text(),
+    };
+    text!("job-line", job = &job.id, title = &job.title, state = state, cost = &job.cost)
+}

@@ -1,0 +1,167 @@
+# Model-made translation of en/chat.ftl.
+
+pair-first = このアカウントはペアリングされていません。管理者からコードを受け取り、`{ $cmd }pair CODE` を送信してください。
+pair-asked = このアカウントはペアリングされていないため、管理者に利用の許可を依頼しました。コードをお持ちの場合は、`{ $cmd }pair CODE` を送信してください。
+pair-in-private = ここにコードを表示すると、誰でもあなたになりすませてしまいます。ダイレクトメッセージで依頼してください。
+pair-another = ご自身の別のアカウントをペアリングするには、そのアカウントから `pair { $code }` をコマンドとして、またはメンションに続けて送信してください。コードは { $minutes } 分以内に 1 回だけ使えます。
+pair-wrong = コードが間違っているか、使用済みか、発行から { $minutes } 分を過ぎています。管理者が `nodgate user pair NAME` で再発行できます。
+paired = { $name }（{ $role }）としてペアリングしました。依頼したい内容を伝えるか、`{ $cmd }help` を送信してください。
+ask-admit = { $name } さん（{ $channel }、ID `{ $id }`）が nodgate の利用を希望しています。名前は誰でも自由に付けられるため、申請に心当たりのある相手だけを許可してください。
+admit-answered =
+    { $choice ->
+        [admit_operator] { $name } さんがオペレーターとしての利用を許可しました。
+        [admit_viewer] { $name } さんが閲覧者としての利用を許可しました。
+       *[deny] { $name } さんが利用を拒否しました。
+    }
+admit-paired = このユーザーはその後、コードでペアリングしました。
+admitted = { $name } さん、ようこそ。管理者が利用を許可しました（{ $role }）。メッセージを送り直すか、`{ $cmd }help` を送信してください。
+how-use = 名前を確認するか、管理者にそのチームへの追加を依頼してください。
+language-choices = `{ $cmd }language CODE` で次のいずれかを指定してください：{ $known }
+language-set = ここでは日本語でお話しします。
+chat-no-projects = 利用できるプロジェクトがまだありません。管理者に `nodgate init` で追加してもらうか、チームに加えてもらってください。
+chat-pick-project = どのプロジェクトにしますか？`{ $cmd }use PROJECT` で次のいずれかを指定してください：{ $known }
+chat-project-closed = このチャットのプロジェクトへのアクセス権がありません。管理者にチームへの追加を依頼してください。
+use-current = このチャットのプロジェクトは { $project } です。すべてのカードをここで受け取る場合や切り替える場合は、`{ $cmd }use PROJECT` で次のいずれかを指定してください：{ $known }
+use-done = このチャットのプロジェクトを { $project } にしました。すべてのジョブのカードがここに届きます。
+
+command-unknown = `{ $name }` というコマンドはありません。`{ $cmd }{ $nearest }` のことですか？`{ $cmd }help` で一覧を表示できます。
+command-misused = { $syntax } の形式で入力してください。
+help-opening = 依頼したい内容を教えてください。プランを提案しますので、確認をお願いします。グループではメンションか返信で話しかけてください。
+help-line = { $syntax } – { $purpose }
+
+syntax-plan = `{ $cmd }plan [TEXT]`
+syntax-dispatch = `{ $cmd }dispatch TEXT`
+syntax-run = `{ $cmd }run`
+syntax-status = `{ $cmd }status`
+syntax-inbox = `{ $cmd }inbox`
+syntax-jobs = `{ $cmd }jobs`
+syntax-job = `{ $cmd }job N`
+syntax-diff = `{ $cmd }diff N`
+syntax-approve = `{ $cmd }approve N`
+syntax-reject = `{ $cmd }reject N REASON`
+syntax-retry = `{ $cmd }retry N [HINT]`
+syntax-raise = `{ $cmd }raise N`
+syntax-cancel = `{ $cmd }cancel N`
+syntax-usage = `{ $cmd }usage`
+syntax-use = `{ $cmd }use PROJECT`
+syntax-new = `{ $cmd }new`
+syntax-language = `{ $cmd }language [CODE]`
+syntax-admit = `{ $cmd }admit N operator|viewer|no`
+syntax-pair = `{ $cmd }pair [CODE]`
+syntax-help = `{ $cmd }help`
+
+menu-plan = プランを依頼、または確認待ちのプランを表示
+menu-dispatch = プランなしでジョブを開始
+menu-run = 確認待ちのプランを実行
+menu-status = 未完了のジョブを表示
+menu-inbox = 判断待ちの項目を表示
+menu-jobs = 最近のジョブを一覧表示
+menu-job = ジョブのカードを表示
+menu-diff = ジョブのパッチを取得
+menu-approve = ジョブを承認
+menu-reject = 理由を添えてジョブを差し戻し
+menu-retry = 停止中のジョブを再試行
+menu-raise = 停止中のジョブの予算を増額
+menu-cancel = ジョブをキャンセル
+menu-usage = 予算と使用額を表示
+menu-use = このチャットのプロジェクトを選択
+menu-new = 新しい会話を開始
+menu-language = このチャットの言語を選択
+menu-pair = コードでこのアカウントをペアリング、または別のアカウント用のコードを取得
+menu-help = コマンドを一覧表示
+
+status-idle = { $project }：実行中や待機中のジョブはありません。
+status-busy = { $project }：未完了のジョブ
+list-more = ほかにもあります。`nodgate jobs` ですべて表示できます。
+jobs-heading =
+    { $count ->
+        [0] { $project } にはまだジョブがありません。依頼したい内容を教えてください。
+       *[other] { $project }：最近のジョブ
+    }
+job-line = #{ $job } { $title } · { $state } · { $cost }
+usage-line = { $scope } は { $resource } の{ $period }予算 { $cap } のうち { $spent } を使用しました。
+usage-none = { $project } にはまだ予算がありません。管理者が `nodgate grant add RESOURCE project:{ $project }` で設定できます。
+inbox-heading =
+    { $count ->
+        [0] 判断待ちの項目はありません。
+       *[other] 判断待ちが { $count } 件あります{ $more ->
+            [0] ：
+           *[other] 。古い順に { $shown } 件を表示します：
+        }
+    }
+new-done = 新しい会話を開始しました。ジョブには影響しません。
+decided =
+    { $choice ->
+        [approve] #{ $job } を承認しました。
+        [reject] #{ $job } を理由を添えて差し戻しました。
+        [retry] #{ $job } を再開しました。
+        [raise] #{ $job } の予算を増額して再開しました。
+       *[cancel] #{ $job } をキャンセルしました。
+    }
+note-taken =
+    { $status ->
+        [waiting] #{ $job } にメモを追加しました。承認待ちのため、差し戻した場合にのみエージェントに伝わります。
+        [blocked] #{ $job } にメモを追加しました。再試行するとエージェントに伝わります。
+       *[other] #{ $job } にメモを追加しました。次のステージでエージェントに伝わります。
+    }
+
+no-planner = { $project } にはプランナーがいません。`{ $cmd }dispatch TEXT` を使うか、管理者に `nodgate role-assign { $project } AGENT planner` の実行を依頼してください。
+planner-busy = このチャットには、プランナーが未回答のメッセージが { $count } 件あります。回答が済んでから送り直してください。
+planner-failed = 回答できませんでした。{ $why }
+planner-silent = モデルの応答が空でした。もう一度試すか、言い方を変えてみてください。
+planner-attachment = そのファイルを外すか、読み取れるファイルに替えて、メッセージを送り直してください。
+plan-none = 確認待ちのプランはありません。依頼したい内容を教えていただければ、プランを提案します。
+card-plan = { $project } のプラン
+plan-after = （{ $tasks } の後）
+ask-plan = この { $count } 件のタスクを実行しますか？プランを変更する場合は、変更点を教えてください。
+plan-replaced = このプランは置き換えられました。
+plan-started = { $name } さんがこのプランを実行しました：{ $jobs }
+plan-discarded = { $name } さんがこのプランを破棄しました。
+
+choice-approve = 承認
+choice-reject = 差し戻し
+choice-run = プラン実行
+choice-discard = 破棄
+choice-retry = 再試行
+choice-raise = 予算増額
+choice-cancel = キャンセル
+choice-admit_operator = オペレーターで許可
+choice-admit_viewer = 閲覧者で許可
+choice-deny = 拒否
+choice-stop = キャンセル
+choice-details = 詳細
+choice-diff = 差分
+choice-output = 出力
+typed-choice = `{ $cmd }{ $choice } { $job }`
+typed-admit =
+    { $choice ->
+        [admit_operator] `{ $cmd }admit { $id } operator`
+        [admit_viewer] `{ $cmd }admit { $id } viewer`
+       *[deny] `{ $cmd }admit { $id } no`
+    }
+button-unknown = このボタンはあなた宛てではないか、すでに無効です。
+ask-reason = #{ $job } を差し戻す理由を教えてください。ここに送る次のメッセージがエージェントに伝わります。
+ask-reason-dialog = #{ $job } を差し戻す理由を教えてください。
+reason-too-late = 理由は反映されませんでした。{ $why }
+attention-approval = #{ $job } の承認をお願いします。
+attention-reminder = #{ $job } はまだ承認待ちです。確認をお願いします。
+attention-escalation = 管理者の方へ：#{ $job } が長時間承認待ちのままです。承認者を探すか、キャンセルしてください。
+attention-stop = #{ $job } が停止しました。対応をお願いします。
+diff-heading = #{ $job }（{ $commit } 時点）
+diff-file = `{ $path }` +{ $added } −{ $removed }
+diff-more-files = ほか { $count } ファイル
+diff-caption = #{ $job } のパッチ全体（`{ $commit }` 時点）
+answer-caption = 回答の全文
+picture-caption = #{ $job } の画像
+diff-too-large = #{ $job } のパッチは大きすぎて送信できません。変更はブランチ `{ $branch }` にあり、`nodgate diff { $job }` で表示できます。
+output-caption = #{ $job } の出力
+output-gone = #{ $job } はすでに先に進んでいます。出力は実行履歴に残っており、`nodgate runs --job { $job }` で一覧を表示できます。
+
+attachments-too-many = 1 件のメッセージに添付できるファイルは { $most } 個までです。数を減らすか、リポジトリに入れてください。
+attachment-unread = { $name } を読み取れません。{ $why }
+attachment-too-large = サイズが { $megabytes } MB を超えています。
+attachment-picture-large = モデルが扱える画像は 3.9 MB までです。トリミングするか、JPEG で保存してください。
+attachment-unsupported = 読み取れるのは、PNG・JPEG・GIF・WebP の画像、PDF、UTF-8 のテキストです。
+attachment-pdf-scanned = テキストが含まれていないため、スキャンした文書と思われます。各ページを画像として送信してください。
+attachment-pdf-broken = 暗号化されているか、破損しているか、複雑すぎます。代わりに内容をテキストで送信してください。
+attachment-unfetched = チャットプラットフォームから取得できませんでした：{ $cause }。

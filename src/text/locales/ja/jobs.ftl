@@ -1,0 +1,137 @@
+# Model-made translation of en/jobs.ftl.
+
+card-job = #{ $job } { $title }
+card-origin = { $project } · { $name }
+card-cost = { $cost } / { $cap }
+card-reworks = 手直し { $count } 回
+card-diff = { $files } ファイル、+{ $added } −{ $removed }
+card-approved = { $name } さんが承認
+card-approvals = { $needed } 人中 { $given } 人が承認
+card-approvers = 承認者：{ $names }
+card-not-requester = { $name } さんは自分のジョブを承認できません
+tests-counted =
+    { $count ->
+        [0] テストコマンドは成功（実行されたテストなし）
+       *[other] テスト { $count } 件成功
+    }
+tests-passed = テスト成功
+tests-none = テスト未実行
+agent-said = エージェントの回答：「{ $words }」
+review-said = レビュー：「{ $words }」
+review-passed = レビュー通過
+review-earlier = 以前のコミット `{ $commit }` でレビュー済み
+
+job-status =
+    { $status ->
+        [queued] 実行待ち
+        [running] 実行中
+        [waiting] 承認待ち
+        [blocked] 停止中
+        [done] 完了
+       *[cancelled] キャンセル済み
+    }
+doing-start = 実行待ち
+doing-queued = 実行枠の空き待ち
+doing-after = { $jobs } の完了後に開始
+doing-stage = { $stage } を実行中
+doing-stage-short = { $stage } ステージ
+doing-activity = { $agent }：`{ $what }`
+doing-tests = テストを実行中
+doing-asking = 承認待ち
+doing-merge = マージ中
+done-merged = `{ $commit }` としてマージしました
+done-on-branch = 完了しました。作業内容はブランチ `{ $branch }` にあります。
+done-unchanged = 完了しました。変更がなかったため、反映するものはありません。
+cancelled = キャンセルしました。
+cancelled-on-branch = キャンセルしました。ここまでの作業内容はブランチ `{ $branch }` にあります。
+
+ask-merge = `{ $commit }` を { $branch } にマージしますか？
+ask-stage = { $stage }（`{ $commit }` 時点）を承認しますか？
+ask-close = このジョブによる変更はありません。クローズしますか？
+
+failure-tests = テストが失敗しました
+failure-setup = テストコマンドを実行できませんでした（環境設定の問題）
+failure-review = レビュアーが変更を求めました
+failure-rejected = { $name } さんが差し戻しました
+failure-conflict = 変更がベースブランチと競合しています
+fixing = { $what }。手直し中です：
+fixing-cycle = { $what }。手直し中です（{ $cycle } 回目、最大 { $most } 回）：
+stop-cycles =
+    { $what }。{ $count ->
+        [0] このステージでは手直しが許可されていません
+       *[other] { $count } 回手直ししても解消しませんでした
+    }。再試行すると、もう一度手直しに戻します。
+stop-setup = テストコマンドを依然として実行できません。サンドボックスにはネットワークがなく、使えるのはコミット済みのファイルとマシン上のプログラムだけです。サービスを実行しているマシンに不足しているものをインストールするか、`nodgate project set` でコマンドを修正してから再試行してください。
+stop-blocked = { $what }。このステージは停止して人の判断を待ちます。再試行すると手直しに戻します。
+stop-no-writer = { $what }。これより前に、ファイルを変更できるステージがありません。再試行すると、このステージをもう一度実行します。
+stop-attachment = { $problem }再試行すると、そのファイルなしでジョブを実行します。
+stop-dependency = このジョブが依存する #{ $job } はキャンセルされました。再試行すると、その変更なしでこのジョブを実行します。
+stop-exited = { $agent } がステータス { $status } で終了しました。
+stop-failed = { $agent } は作業を完了できませんでした。{ $cause }
+stop-deadline = 制限時間の { $seconds } 秒に達したため、{ $agent } を停止しました。ここまでの作業内容は残っています。
+stop-no-verdict = { $agent } のレビューの末尾に `VERDICT: PASS` も `VERDICT: FAIL` もありません。判定がない場合は通過になりません。
+
+job-unknown = ジョブ #{ $job } はありません。`{ $cmd }jobs` で一覧を表示できます。
+run-unknown = 実行履歴 { $run } はありません。`nodgate runs` で一覧を表示できます。
+job-out-of-turn = #{ $job } は「{ $status }」のため、今はその操作を行えません。
+job-not-asking =
+    #{ $job } は「{ $status }」のため、{ $choice ->
+        [raise] 増額するジョブ予算はありません
+       *[other] { $choice } の対象はありません
+    }。必要な対応は `{ $cmd }job { $job }` で確認できます。
+brief-size = ジョブには作業内容の説明（{ $megabytes } MB 以内）が必要です。
+note-size = メモや理由は { $kilobytes } KB までです。短くして送信してください。
+diff-empty = #{ $job } にはまだ変更がありません。
+reject-needs-reason = エージェントが修正できるよう、理由を添えてください：`{ $cmd }reject { $job } REASON`
+no-engineer = { $project } にはエンジニアがいません。管理者が `nodgate role-assign { $project } AGENT engineer` で指定できます。
+no-test-command = ステージ { $stage } はテストを実行しますが、{ $project } にはテストコマンドがありません。管理者が `nodgate project set { $project } --test COMMAND` で設定できます。
+approval-named = 回答できるのは次の方だけです：{ $names }
+approval-own = このジョブはあなたが依頼したため、ほかの人の承認が必要です。
+approval-twice = あなたはすでに承認しています。ほかの人の承認も必要です。
+approval-impossible = ステージ { $stage } には { $needed } 人の承認が必要ですが、承認できる人は { $able } 人です。管理者が承認者をオペレーターとして追加するか、テンプレートを変更できます。
+decision-unknown = 該当する項目はありません。`{ $cmd }inbox` で判断待ちの項目を表示できます。
+decision-stale = プランまたはジョブが先に進んだため、この操作は無効です。
+decision-already =
+    { $name } さんがすでに{ $choice ->
+        [approve] 承認しました
+        [reject] 差し戻しました
+        [run] 実行しました
+        [discard] 破棄しました
+        [retry] 再試行しました
+        [raise] 予算を増額しました
+        [admit_operator] 回答しました
+        [admit_viewer] 回答しました
+        [deny] 回答しました
+       *[cancel] キャンセルしました
+    }。
+decision-other-options = この質問にはその回答を選べません。選択肢：{ $options }
+decision-other-commit = #{ $job } の現在のコミットは `{ $wanted }` ではなく `{ $commit }` です。`nodgate diff { $job }` でもう一度確認してください。
+
+repo-missing = { $path } に git リポジトリがありません。リポジトリのあるフォルダーを指定するか、`git init` で作成してください。
+repo-empty = { $path } のリポジトリにはコミットがありません。先にコミットしてください：`git add . && git commit -m "Begin"`
+repo-not-sha = そのリポジトリは SHA-256 のオブジェクト名を使用しているため、nodgate では読み取れません。SHA-1 のリポジトリを使用してください。
+repo-partial = そのリポジトリは部分クローンのため、ジョブに必要なファイルが不足しています。`--filter` を付けずにクローンし直してください。
+repo-unreadable = { $path } のリポジトリを読み取れません：{ $cause }
+repo-unwritable = プロジェクトのリポジトリを更新できませんでした：{ $cause }。別の git コマンドが実行中の場合は、終了を待ってから再試行してください。
+branch-missing = { $path } のリポジトリにブランチ `{ $branch }` がありません。作成するか、`--branch` で別のブランチを指定してください。
+branch-diverged = ブランチ `{ $branch }` にはこのジョブ以外によるコミットがあるため、上書きしません。ブランチ名を変更してから再試行してください。
+git-missing = git を起動できませんでした：{ $cause }。サービスを実行しているマシンにインストールしてから再試行してください。
+changes-invalid = エージェントの変更をコミットできません：{ $cause }。
+changes-filtered = エージェントが、git フィルター `{ $filter }` の対象である { $path } を変更しました。nodgate はフィルターを実行しないため、エージェントの変更は一切コミットされていません。このようなファイルを変更しないようメモを添えて再試行してください。
+checkout-index = プロジェクトの作業ツリーのインデックスを読み取れません：{ $cause }。分割インデックスまたはスパースインデックスの場合は、その作業ツリーで `git update-index --no-split-index` または `git sparse-checkout reapply --no-sparse-index` を実行してから再試行してください。
+checkout-busy = プロジェクトの作業ツリーで `{ $branch }` のマージまたはリベースが進行中です。完了または中止してから再試行してください。
+checkout-in-the-way = プロジェクトの作業ツリーにある未コミットのファイル { $count } 件が上書きされてしまいます：{ $files }。コミット、stash、移動のいずれかを行ってから再試行してください。
+
+sandbox-missing = bubblewrap がインストールされていないため、ジョブを実行できません。サービスを実行しているマシンに `sudo apt install bubblewrap` または `sudo dnf install bubblewrap` でインストールしてください。
+sandbox-forbidden = このマシンでは bubblewrap が名前空間を作成できないため（`{ $said }`）、ジョブを実行できません。非特権ユーザー名前空間を許可してください。Ubuntu、Debian、コンテナでの手順は docs/sandbox.md にあります。
+sandbox-broken = サンドボックスが起動しないため、ジョブを実行できません：`{ $said }`。要件は docs/sandbox.md にあります。
+run-vanished = サンドボックスが結果を返さずに終了しました。メモリ不足で強制終了された可能性があります。{ $said }
+run-garbled = サンドボックスのレポートを読み取れませんでした：{ $cause }。
+run-broke = ワークスペースを処理できませんでした：{ $cause }。
+run-no-program = サンドボックス内で `{ $program }` を起動できません：{ $cause }。/usr 以下、既知のツールチェーン内、またはリポジトリ内に置く必要があります。
+run-too-large = 変更が { $files } ファイルまたは { $megabytes } MB を超えています。ビルド成果物であれば `.gitignore` に追加してください。
+lite-missteps = { $model } が無効なツール呼び出しを { $count } 回続けて行いました。この作業にはモデルが小さすぎるか、サーバーがツールに対応していない可能性があります。
+lite-out-of-steps = モデルは { $count } ステップ以内に作業を完了できませんでした。
+lite-unreadable = モデルの応答がリソースの API 形式（flavor）と一致しません：{ $said }
+lite-key-refused = プロバイダーがキーを拒否しました：{ $said } 管理者が `nodgate resource test` で確認できます。
+lite-refused = モデルの呼び出しがステータス { $status } で失敗しました：{ $said }

@@ -1,0 +1,18 @@
+# Model-made translation of en/pages.ftl.
+
+page-sign-in = ログインするには、`nodgate serve` が表示したリンクを開くか、管理者に `nodgate user link NAME` でリンクを発行してもらってください。
+page-link-used = このリンクは使用済みか、発行から { $minutes } 分を過ぎています。`nodgate user link owner`（または自分のユーザー名を指定）で再発行してください。
+page-foreign = 別のサイトからのリクエストのため、拒否しました。
+page-file-unknown = このチャットに該当するファイルはありません。
+page-message-size = メッセージには { $kilobytes } KB 以内のテキストを入力してください。
+page-home = チャットに戻る
+page-sign-out = ログアウト
+page-welcome = 何をしましょうか？
+page-welcome-more = 内容を入力すると、プランナーがタスクを提案して確認を求めます。コマンドの一覧は /help で表示できます。
+page-show-card = カードを表示
+page-message = メッセージ
+page-placeholder = 変更したい内容、または /help を入力
+page-send = 送信
+page-typing = プランナーが考えています…
+page-offline = 接続されていません。再接続しています。ログアウトされた場合は、ページを再読み込みしてください。
+page-unsent = nodgate に届きませんでした。もう一度お試しください。

@@ -1,0 +1,67 @@
+# Model-made translation of en/setup.ftl.
+
+internal-error = nodgate の内部でエラーが発生しました。原因はサービスのログで確認できます。
+name-invalid = 「{ $name }」は名前に使えません。英数字、ハイフン、ドット、アンダースコアを使って { $max } 文字以内にし、先頭は英数字にしてください。
+name-unknown =
+    { $what }「{ $name }」は見つかりません。{ $count ->
+        [0] { $how }
+       *[other] 次から選んでください：{ $known }
+    }
+noun-user = ユーザー
+noun-team = チーム
+noun-project = プロジェクト
+noun-resource = リソース
+noun-agent = エージェント
+noun-template = テンプレート
+how-user = `nodgate user add` で追加してください。
+how-team = `nodgate team add` で追加してください。
+how-project = 管理者が `nodgate init` で追加できます。
+how-resource = `nodgate resource add` で追加してください。
+how-agent = `nodgate agent add` で追加してください。
+how-template = `nodgate template add` で追加してください。
+
+role-viewer = 閲覧者
+role-operator = オペレーター
+role-admin = 管理者
+role-too-low = この操作には{ $needed }ロールが必要ですが、あなたのロールは{ $held }です。管理者に依頼してください。
+user-exists = ユーザー { $name } はすでに存在します。ロールを変更するには `nodgate user set { $name } --role ROLE` を実行してください。
+owner-stays = オーナーは削除も降格もできません。データフォルダーを開ける人がオーナーです。
+
+project-exists = プロジェクト { $project }（{ $repo }）はすでに存在します。別の名前にする（`init` では `--name` で指定）か、`nodgate project set { $project }` で変更してください。
+project-busy = 未完了のジョブ（{ $count } 件）がある間は、ベースブランチを変更できません。先に完了させるか、キャンセルしてください。
+endpoint-invalid = このエンドポイントは使えません：{ $cause }。
+secret-ref-invalid = このシークレット参照は使えません：{ $cause }。
+secret-missing = nodgate の実行環境で `{ $reference }` が空か未設定です。設定してから nodgate を再起動してください。
+secret-malformed = `{ $reference }` に空白やキーには使われない文字が含まれています。キーだけを設定してください。
+secret-unreadable = キーファイル { $path } を読み取れません：{ $cause }。
+agent-lite-needs = lite エージェントには `--resource` と `--model` が必要です。プログラムは指定できません。
+agent-command-needs = command エージェントにはプログラムが必要です。末尾の `--` の後に指定してください。
+planner-not-lite = { $agent } はプランナーにできません。プランナーにできるのは lite エージェントだけです。
+template-unattended = このテンプレートは、誰の承認も得ずにマージします。
+template-role-empty = { $role } ロールのエージェントがいないため、そのステージはジョブ自体の担当エージェントが実行します。
+template-invalid = テンプレートは保存されませんでした：{ $cause }
+
+period-total = 総
+period-daily = 日次
+period-monthly = 月次
+scope-invalid = 「{ $scope }」では支払い元を特定できません。project:ID、team:ID、user:NAME、agent:ID のいずれかの形式で指定してください。
+grant-missing = { $resource } の利用権が { $scope } に付与されていません。管理者が `nodgate grant add { $resource } { $scope }` で付与できます。
+price-missing = モデル { $model } の価格が未設定のため、費用の上限を見積もれません。管理者が `nodgate price set { $model } --input USD --output USD` で設定できます。
+budget-job-spent = このジョブは予算 { $cap } のうち { $spent } を使用しており、次のモデル呼び出しには残額が足りません。ここまでの作業内容は残っています。管理者が予算を増額できます。
+budget-grant-spent = { $scope } は{ $period }予算 { $cap } のうち { $spent } を使用しており、この呼び出しには残額が足りません。管理者が `nodgate grant add { $resource } { $scope } --budget-usd N` で増額できます。
+key-unknown = キー { $id } はありません。`nodgate key list` で一覧を表示できます。
+
+gateway-key-wrong = このキーは存在しないか、失効しているか、対応する実行が終了しています。管理者が `nodgate key add RESOURCE project:ID` で発行できます。
+gateway-path-unknown = ゲートウェイが対応しているのは POST /v1/messages、/v1/messages/count_tokens、/v1/chat/completions と GET /v1/models だけです。
+gateway-wrong-api = このキーは、別の API を使う { $resource } 用です。リクエストは /v1/{ $path } に送信してください。
+gateway-malformed = リクエストを読み取れません：{ $cause }。
+gateway-unbounded = `{ $feature }` は呼び出し前に費用の上限を見積もれないため、拒否しました。リクエストから外してください。
+body-too-large = リクエストが { $megabytes } MB を超えているか、途中で切れています。
+provider-unreachable = { $resource } に接続できません：{ $cause }。起動していることと、エンドポイントが正しいことを確認してください。
+provider-key-refused = プロバイダーがキー（{ $reference }）を拒否しました。キーが有効で、このプロバイダー用であることを確認してください。応答：{ $said }
+provider-models = { $count } 件のモデルが見つかりました。
+provider-no-models = { $status } が返されましたが、モデルの一覧ではありませんでした。エンドポイントと API 形式（flavor）を確認してください。応答：{ $said }
+
+api-token-wrong = トークンがないか、間違っているか、失効しています。`nodgate user token NAME` で発行し、`Authorization: Bearer TOKEN` として送信してください（コマンドラインでは `NODGATE_TOKEN` に設定します）。
+api-path-unknown = API にそのパスはありません。仕様は /api/openapi.json にあります。
+api-malformed = リクエストを読み取れません：{ $cause }

@@ -1,0 +1,167 @@
+# Model-made translation of en/chat.ftl.
+
+pair-first = 페어링되지 않은 계정입니다. 관리자에게 코드를 받은 뒤 `{ $cmd }pair CODE` 명령을 보내세요.
+pair-asked = 페어링되지 않은 계정이어서 관리자에게 사용 허가를 요청했습니다. 코드가 있다면 `{ $cmd }pair CODE` 명령을 보내세요.
+pair-in-private = 여기에 코드를 표시하면 누구나 사용자님을 사칭할 수 있습니다. 저와의 개인 채팅에서 요청하세요.
+pair-another = 본인의 다른 계정을 페어링하려면 그 계정에서 `pair { $code }` 문구를 명령으로 보내거나 저를 멘션한 뒤에 적어 보내세요. 코드는 { $minutes }분 안에 한 번만 사용할 수 있습니다.
+pair-wrong = 코드가 틀렸거나, 이미 사용되었거나, 발급된 지 { $minutes }분이 지났습니다. 관리자가 `nodgate user pair NAME` 명령으로 새로 발급할 수 있습니다.
+paired = { $name }({ $role }) 계정으로 페어링되었습니다. 원하는 일을 알려 주시거나 `{ $cmd }help` 명령을 보내세요.
+ask-admit = { $name }({ $channel }, ID `{ $id }`) 님이 nodgate 사용을 요청했습니다. 이름은 누구나 마음대로 정할 수 있으므로 요청할 것으로 알고 있던 사람만 허가하세요.
+admit-answered =
+    { $choice ->
+        [admit_operator] { $name } 님이 이 사용자를 운영자로 허가했습니다.
+        [admit_viewer] { $name } 님이 이 사용자를 뷰어로 허가했습니다.
+       *[deny] { $name } 님이 요청을 거부했습니다.
+    }
+admit-paired = 이 사용자는 그 뒤에 코드로 페어링했습니다.
+admitted = { $name } 님, 환영합니다. 관리자가 사용을 허가했습니다({ $role }). 메시지를 다시 보내거나 `{ $cmd }help` 명령을 보내세요.
+how-use = 이름을 확인하거나 관리자에게 해당 팀에 추가해 달라고 요청하세요.
+language-choices = `{ $cmd }language CODE` 명령으로 다음 중 하나를 선택하세요: { $known }.
+language-set = 여기서는 한국어로 말하겠습니다.
+chat-no-projects = 아직 사용할 수 있는 프로젝트가 없습니다. 관리자에게 `nodgate init` 명령으로 프로젝트를 만들거나 팀에 추가해 달라고 요청하세요.
+chat-pick-project = 어느 프로젝트인가요? `{ $cmd }use PROJECT` 명령으로 다음 중 하나를 선택하세요: { $known }.
+chat-project-closed = 이 채팅의 프로젝트에 접근할 권한이 없습니다. 관리자에게 해당 팀에 추가해 달라고 요청하세요.
+use-current = 이 채팅의 프로젝트는 { $project }입니다. 모든 카드를 여기서 받거나 프로젝트를 바꾸려면 `{ $cmd }use PROJECT` 명령으로 다음 중 하나를 선택하세요: { $known }.
+use-done = 이제 이 채팅의 프로젝트는 { $project }이며, 모든 작업의 카드를 여기서 받습니다.
+
+command-unknown = `{ $name }` 명령은 없습니다. 혹시 `{ $cmd }{ $nearest }` 명령인가요? `{ $cmd }help` 명령으로 전체 목록을 볼 수 있습니다.
+command-misused = { $syntax } 형식으로 입력하세요.
+help-opening = 원하는 일을 알려 주시면 확인하실 수 있도록 계획을 제안합니다. 그룹에서는 저를 멘션하거나 제 메시지에 답장하세요.
+help-line = { $syntax } – { $purpose }
+
+syntax-plan = `{ $cmd }plan [TEXT]`
+syntax-dispatch = `{ $cmd }dispatch TEXT`
+syntax-run = `{ $cmd }run`
+syntax-status = `{ $cmd }status`
+syntax-inbox = `{ $cmd }inbox`
+syntax-jobs = `{ $cmd }jobs`
+syntax-job = `{ $cmd }job N`
+syntax-diff = `{ $cmd }diff N`
+syntax-approve = `{ $cmd }approve N`
+syntax-reject = `{ $cmd }reject N REASON`
+syntax-retry = `{ $cmd }retry N [HINT]`
+syntax-raise = `{ $cmd }raise N`
+syntax-cancel = `{ $cmd }cancel N`
+syntax-usage = `{ $cmd }usage`
+syntax-use = `{ $cmd }use PROJECT`
+syntax-new = `{ $cmd }new`
+syntax-language = `{ $cmd }language [CODE]`
+syntax-admit = `{ $cmd }admit N operator|viewer|no`
+syntax-pair = `{ $cmd }pair [CODE]`
+syntax-help = `{ $cmd }help`
+
+menu-plan = 계획 요청 또는 대기 중인 계획 보기
+menu-dispatch = 계획 없이 작업 시작
+menu-run = 대기 중인 계획 실행
+menu-status = 미완료 작업 보기
+menu-inbox = 결정 대기 항목 보기
+menu-jobs = 최근 작업 목록 보기
+menu-job = 작업 카드 보기
+menu-diff = 작업 패치 받기
+menu-approve = 작업 승인
+menu-reject = 사유와 함께 작업 반려
+menu-retry = 중지된 작업 재시도
+menu-raise = 중지된 작업의 예산 증액
+menu-cancel = 작업 취소
+menu-usage = 예산과 사용액 보기
+menu-use = 이 채팅의 프로젝트 선택
+menu-new = 새 대화 시작
+menu-language = 이 채팅의 언어 선택
+menu-pair = 코드로 이 계정 페어링 또는 다른 계정용 코드 받기
+menu-help = 명령 목록 보기
+
+status-idle = { $project }: 실행 중이거나 대기 중인 작업이 없습니다.
+status-busy = { $project }: 미완료 작업
+list-more = 더 있습니다. `nodgate jobs` 명령으로 모두 볼 수 있습니다.
+jobs-heading =
+    { $count ->
+        [0] { $project }에는 아직 작업이 없습니다. 원하는 일을 알려 주세요.
+       *[other] { $project }: 최근 작업
+    }
+job-line = #{ $job } { $title } · { $state } · { $cost }
+usage-line = { $scope }의 { $resource } { $period } 예산 { $cap } 중 { $spent } 사용했습니다.
+usage-none = { $project }에는 아직 예산이 없습니다. 관리자가 `nodgate grant add RESOURCE project:{ $project }` 명령으로 설정할 수 있습니다.
+inbox-heading =
+    { $count ->
+        [0] 결정할 항목이 없습니다.
+       *[other] 결정할 항목이 { $count }건 있습니다{ $more ->
+            [0] :
+           *[other] . 가장 오래된 { $shown }건입니다:
+        }
+    }
+new-done = 새 대화를 시작했습니다. 작업에는 영향이 없습니다.
+decided =
+    { $choice ->
+        [approve] #{ $job } 작업을 승인했습니다.
+        [reject] #{ $job } 작업을 사유와 함께 반려했습니다.
+        [retry] #{ $job } 작업을 재개했습니다.
+        [raise] #{ $job } 작업의 예산을 증액하고 재개했습니다.
+       *[cancel] #{ $job } 작업을 취소했습니다.
+    }
+note-taken =
+    { $status ->
+        [waiting] #{ $job } 작업에 메모를 남겼습니다. 승인 대기 중이므로 반려할 때만 에이전트에게 전달됩니다.
+        [blocked] #{ $job } 작업에 메모를 남겼습니다. 재시도하면 에이전트에게 전달됩니다.
+       *[other] #{ $job } 작업에 메모를 남겼습니다. 다음 단계에서 에이전트에게 전달됩니다.
+    }
+
+no-planner = { $project }에는 플래너가 없습니다. `{ $cmd }dispatch TEXT` 명령을 사용하거나 관리자에게 `nodgate role-assign { $project } AGENT planner` 실행을 요청하세요.
+planner-busy = 이 채팅에 플래너가 아직 답하지 않은 메시지가 { $count }개 있습니다. 답변이 끝나면 다시 보내세요.
+planner-failed = 답변하지 못했습니다. { $why }
+planner-silent = 모델이 빈 응답을 보냈습니다. 다시 시도하거나 다르게 표현해 보세요.
+planner-attachment = 해당 파일을 빼거나 제가 읽을 수 있는 파일로 바꿔서 메시지를 다시 보내세요.
+plan-none = 대기 중인 계획이 없습니다. 원하는 일을 알려 주시면 계획을 제안하겠습니다.
+card-plan = { $project } 계획
+plan-after = ({ $tasks } 이후)
+ask-plan = 이 태스크 { $count }개를 실행할까요? 계획을 바꾸려면 바꿀 내용을 알려 주세요.
+plan-replaced = 이 계획은 대체되었습니다.
+plan-started = { $name } 님이 이 계획을 실행했습니다: { $jobs }
+plan-discarded = { $name } 님이 이 계획을 폐기했습니다.
+
+choice-approve = 승인
+choice-reject = 반려
+choice-run = 계획 실행
+choice-discard = 폐기
+choice-retry = 재시도
+choice-raise = 예산 증액
+choice-cancel = 취소
+choice-admit_operator = 운영자로 허가
+choice-admit_viewer = 뷰어로 허가
+choice-deny = 거부
+choice-stop = 취소
+choice-details = 자세히
+choice-diff = 변경 내용
+choice-output = 출력
+typed-choice = `{ $cmd }{ $choice } { $job }`
+typed-admit =
+    { $choice ->
+        [admit_operator] `{ $cmd }admit { $id } operator`
+        [admit_viewer] `{ $cmd }admit { $id } viewer`
+       *[deny] `{ $cmd }admit { $id } no`
+    }
+button-unknown = 다른 사용자를 위한 버튼이거나 더 이상 작동하지 않는 버튼입니다.
+ask-reason = #{ $job } 작업을 반려하는 사유가 무엇인가요? 여기에 보내는 다음 메시지가 에이전트에게 전달됩니다.
+ask-reason-dialog = #{ $job } 작업을 반려하는 사유가 무엇인가요?
+reason-too-late = 사유가 반영되지 않았습니다. { $why }
+attention-approval = #{ $job } 작업이 승인을 기다리고 있습니다.
+attention-reminder = #{ $job } 작업이 아직 승인을 기다리고 있습니다.
+attention-escalation = 관리자 알림: #{ $job } 작업이 오랫동안 승인을 기다리고 있습니다. 승인자를 찾거나 작업을 취소하세요.
+attention-stop = #{ $job } 작업이 중지되어 확인이 필요합니다.
+diff-heading = #{ $job } ({ $commit } 기준)
+diff-file = `{ $path }` +{ $added } −{ $removed }
+diff-more-files = 외 { $count }개
+diff-caption = #{ $job } 작업의 전체 패치(`{ $commit }` 기준)
+answer-caption = 전체 답변
+picture-caption = #{ $job } 작업의 이미지
+diff-too-large = #{ $job } 작업의 패치가 너무 커서 보낼 수 없습니다. 변경 내용은 `{ $branch }` 브랜치에 있으며 `nodgate diff { $job }` 명령으로 볼 수 있습니다.
+output-caption = #{ $job } 작업의 출력
+output-gone = #{ $job } 작업은 그 뒤로 더 진행되었습니다. 출력은 실행 기록에 남아 있으며 `nodgate runs --job { $job }` 명령으로 목록을 볼 수 있습니다.
+
+attachments-too-many = 메시지 하나에 파일을 최대 { $most }개까지 첨부할 수 있습니다. 개수를 줄이거나 저장소에 넣으세요.
+attachment-unread = { $name } 파일을 읽을 수 없습니다. { $why }
+attachment-too-large = 크기가 { $megabytes } MB를 넘습니다.
+attachment-picture-large = 모델은 3.9 MB 이하의 이미지만 받습니다. 이미지를 자르거나 JPEG로 저장하세요.
+attachment-unsupported = PNG, JPEG, GIF, WebP 이미지와 PDF, UTF-8 텍스트를 읽을 수 있습니다.
+attachment-pdf-scanned = 텍스트가 없어 스캔본으로 보입니다. 각 페이지를 이미지로 보내세요.
+attachment-pdf-broken = 암호화되었거나, 손상되었거나, 너무 복잡합니다. 대신 내용을 텍스트로 보내세요.
+attachment-unfetched = 채팅 플랫폼에서 파일을 받지 못했습니다: { $cause }.

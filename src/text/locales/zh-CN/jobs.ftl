@@ -1,0 +1,137 @@
+# Model-made translation of en/jobs.ftl.
+
+card-job = #{ $job } { $title }
+card-origin = { $project } · { $name }
+card-cost = { $cost } / { $cap }
+card-reworks = 已返工 { $count } 次
+card-diff = { $files } 个文件，+{ $added } −{ $removed }
+card-approved = 已由 { $name } 批准
+card-approvals = 已有 { $given } 人批准，共需 { $needed } 人
+card-approvers = 审批人：{ $names }
+card-not-requester = { $name } 不能批准自己的作业
+tests-counted =
+    { $count ->
+        [0] 测试命令成功，但未运行任何测试
+       *[other] { $count } 个测试通过
+    }
+tests-passed = 测试通过
+tests-none = 未运行测试
+agent-said = 智能体表示：“{ $words }”
+review-said = 评审：“{ $words }”
+review-passed = 评审通过
+review-earlier = 评审的是较早的提交 `{ $commit }`
+
+job-status =
+    { $status ->
+        [queued] 排队中
+        [running] 运行中
+        [waiting] 等待批准
+        [blocked] 已停止
+        [done] 已完成
+       *[cancelled] 已取消
+    }
+doing-start = 排队中
+doing-queued = 正在等待空位
+doing-after = 将在 { $jobs } 完成后开始
+doing-stage = 正在进行 { $stage }
+doing-stage-short = { $stage } 阶段
+doing-activity = { $agent }：`{ $what }`
+doing-tests = 正在运行测试
+doing-asking = 等待批准
+doing-merge = 正在合并
+done-merged = 已合并为 `{ $commit }`
+done-on-branch = 已完成。成果在分支 `{ $branch }` 上。
+done-unchanged = 已完成。没有任何改动，因此没有可交付的内容。
+cancelled = 已取消。
+cancelled-on-branch = 已取消。已有的成果在分支 `{ $branch }` 上。
+
+ask-merge = 要将 `{ $commit }` 合并到 { $branch } 吗？
+ask-stage = 要批准 { $stage } 阶段（`{ $commit }`）吗？
+ask-close = 此作业没有任何改动。要关闭吗？
+
+failure-tests = 测试失败
+failure-setup = 测试命令无法运行（环境配置问题）
+failure-review = 评审者要求修改
+failure-rejected = 已被 { $name } 驳回
+failure-conflict = 改动与基础分支冲突
+fixing = { $what }。正在返工：
+fixing-cycle = { $what }。正在返工（第 { $cycle } 轮，最多 { $most } 轮）：
+stop-cycles =
+    { $what }，{ $count ->
+        [0] 且此阶段不允许返工
+       *[other] 返工 { $count } 次后依然如此
+    }。重试会再次退回返工。
+stop-setup = 测试命令仍无法运行。沙箱没有网络，只有已提交的文件和机器本身的程序。请在服务所在的机器上安装缺少的内容，或用 `nodgate project set` 修正命令，然后重试。
+stop-blocked = { $what }，此阶段会停下等待人工处理。重试会退回返工。
+stop-no-writer = { $what }，且之前没有能修改文件的阶段。重试会重新运行此阶段。
+stop-attachment = { $problem }重试会跳过该文件，直接运行此作业。
+stop-dependency = 此作业依赖的 #{ $job } 已取消。重试会跳过它，直接运行此作业。
+stop-exited = { $agent } 已退出，退出码为 { $status }。
+stop-failed = { $agent } 未能完成。{ $cause }
+stop-deadline = { $agent } 达到 { $seconds } 秒的时限，已被停止。已有的成果已保留。
+stop-no-verdict = { $agent } 的评审未以 `VERDICT: PASS` 或 `VERDICT: FAIL` 结尾，没有结论一律不算通过。
+
+job-unknown = 找不到作业 #{ $job }。`{ $cmd }jobs` 可列出作业。
+run-unknown = 找不到运行记录 { $run }。`nodgate runs` 可列出运行记录。
+job-out-of-turn = 现在无法对 #{ $job } 执行此操作：它的状态是“{ $status }”。
+job-not-asking =
+    #{ $job } 的状态是“{ $status }”，因此{ $choice ->
+        [raise] 没有可提高的作业预算
+       *[other] 无法执行 { $choice }
+    }。`{ $cmd }job { $job }` 可查看它需要什么。
+brief-size = 作业需要一段说明来描述要做什么，大小不超过 { $megabytes } MB。
+note-size = 备注或原因不能超过 { $kilobytes } KB。请缩短后再发送。
+diff-empty = #{ $job } 目前还没有任何改动。
+reject-needs-reason = 请说明原因，以便智能体修正：`{ $cmd }reject { $job } REASON`。
+no-engineer = { $project } 没有工程师智能体。管理员可用 `nodgate role-assign { $project } AGENT engineer` 指定。
+no-test-command = { $stage } 阶段要运行测试，但 { $project } 没有测试命令。管理员可用 `nodgate project set { $project } --test COMMAND` 设置。
+approval-named = 只有这些人可以答复：{ $names }。
+approval-own = 此作业是你发起的，必须由其他人批准。
+approval-twice = 你已经批准过了，还需要其他人批准。
+approval-impossible = { $stage } 阶段需要 { $needed } 人批准，但能批准的有 { $able } 人。管理员可将审批人添加为操作员，或修改模板。
+decision-unknown = 找不到该事项。`{ $cmd }inbox` 可列出待决定的事项。
+decision-stale = 此操作已不适用：计划或作业已有新进展。
+decision-already =
+    { $name } 已经{ $choice ->
+        [approve] 批准
+        [reject] 驳回
+        [run] 执行
+        [discard] 放弃
+        [retry] 重试
+        [raise] 提高预算
+        [admit_operator] 答复
+        [admit_viewer] 答复
+        [deny] 答复
+       *[cancel] 取消
+    }了。
+decision-other-options = 这不是此问题的选项。可选：{ $options }。
+decision-other-commit = #{ $job } 当前位于 `{ $commit }`，而不是 `{ $wanted }`。请用 `nodgate diff { $job }` 重新查看。
+
+repo-missing = { $path } 下没有 git 仓库。请指定仓库所在的目录，或用 `git init` 创建。
+repo-empty = { $path } 的仓库没有任何提交。请先提交一次：`git add . && git commit -m "Begin"`。
+repo-not-sha = 该仓库使用 SHA-256 对象名，nodgate 无法读取。请改用 SHA-1 仓库。
+repo-partial = 该仓库是部分克隆，缺少作业所需的文件。请重新克隆，不要加 `--filter`。
+repo-unreadable = 无法读取 { $path } 的仓库：{ $cause }
+repo-unwritable = 无法更新项目的仓库：{ $cause }。如果有其他 git 命令正在其中运行，请等它结束后重试。
+branch-missing = { $path } 的仓库没有分支 `{ $branch }`。请创建该分支，或用 `--branch` 指定其他分支。
+branch-diverged = 分支 `{ $branch }` 上有并非此作业创建的提交，这些提交不会被覆盖。请重命名该分支后重试。
+git-missing = 无法启动 git：{ $cause }。请在服务所在的机器上安装后重试。
+changes-invalid = 无法提交智能体的改动：{ $cause }。
+changes-filtered = 智能体修改了 { $path }，而该文件需经 git 过滤器 `{ $filter }` 处理。nodgate 不运行过滤器，因此智能体的改动均未提交。请重试，并附上备注，要求不要修改此类文件。
+checkout-index = 无法读取项目工作目录的索引：{ $cause }。如果是拆分索引或稀疏索引，请在该目录运行 `git update-index --no-split-index` 或 `git sparse-checkout reapply --no-sparse-index`，然后重试。
+checkout-busy = 项目的工作目录中正在进行 `{ $branch }` 的合并或变基。请完成或中止后重试。
+checkout-in-the-way = 项目的工作目录中有 { $count } 个未提交的文件会被覆盖：{ $files }。请先提交、stash 或移走，然后重试。
+
+sandbox-missing = 未安装 bubblewrap，因此无法运行作业。请在服务所在的机器上安装：`sudo apt install bubblewrap` 或 `sudo dnf install bubblewrap`。
+sandbox-forbidden = 这台机器不允许 bubblewrap 创建命名空间（`{ $said }`），因此无法运行作业。请允许非特权用户命名空间：docs/sandbox.md 中有 Ubuntu、Debian 和容器的配置步骤。
+sandbox-broken = 沙箱无法启动，因此无法运行作业：`{ $said }`。所需条件见 docs/sandbox.md。
+run-vanished = 沙箱未返回结果就结束了，可能因内存不足被终止。{ $said }
+run-garbled = 无法读取沙箱的报告：{ $cause }。
+run-broke = 无法处理工作区：{ $cause }。
+run-no-program = 无法在沙箱中启动 `{ $program }`：{ $cause }。它必须位于 /usr 下、已知的工具链中或仓库内。
+run-too-large = 改动超过 { $files } 个文件或 { $megabytes } MB。如果是构建产物，请添加到 `.gitignore`。
+lite-missteps = { $model } 连续 { $count } 次发出无效的工具调用。可能是模型太小而无法胜任，或其服务器不支持工具。
+lite-out-of-steps = 模型执行 { $count } 步后仍未完成。
+lite-unreadable = 模型的回复不符合其资源的 API 格式（flavor）：{ $said }
+lite-key-refused = 提供商拒绝了密钥：{ $said } 管理员可用 `nodgate resource test` 检查。
+lite-refused = 模型调用失败，状态码 { $status }：{ $said }

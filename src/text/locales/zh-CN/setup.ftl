@@ -1,0 +1,67 @@
+# Model-made translation of en/setup.ftl.
+
+internal-error = nodgate 发生内部错误。原因请查看服务日志。
+name-invalid = “{ $name }”不能用作名称。请使用英文字母、数字、连字符、点或下划线，最多 { $max } 个字符，并以字母或数字开头。
+name-unknown =
+    找不到{ $what }“{ $name }”。{ $count ->
+        [0] { $how }
+       *[other] 可选：{ $known }。
+    }
+noun-user = 用户
+noun-team = 团队
+noun-project = 项目
+noun-resource = 资源
+noun-agent = 智能体
+noun-template = 模板
+how-user = 请用 `nodgate user add` 添加。
+how-team = 请用 `nodgate team add` 添加。
+how-project = 管理员可用 `nodgate init` 添加。
+how-resource = 请用 `nodgate resource add` 添加。
+how-agent = 请用 `nodgate agent add` 添加。
+how-template = 请用 `nodgate template add` 添加。
+
+role-viewer = 查看者
+role-operator = 操作员
+role-admin = 管理员
+role-too-low = 此操作需要{ $needed }角色，而你的角色是{ $held }。请联系管理员。
+user-exists = 用户 { $name } 已存在。如需更改其角色，请运行 `nodgate user set { $name } --role ROLE`。
+owner-stays = 所有者不能被移除或降级：能打开数据目录的人就是所有者。
+
+project-exists = 项目 { $project } 已存在，对应 { $repo }。请换一个名称（运行 `init` 时用 `--name` 指定），或用 `nodgate project set { $project }` 修改。
+project-busy = 还有 { $count } 个作业未完成，无法更改基础分支。请先完成或取消这些作业。
+endpoint-invalid = 无法使用此端点：{ $cause }。
+secret-ref-invalid = 无法使用此密钥引用：{ $cause }。
+secret-missing = 在 nodgate 的运行环境中，`{ $reference }` 为空或未设置。请设置后重启 nodgate。
+secret-malformed = `{ $reference }` 含有空格或密钥中不应有的字符。它只应包含密钥本身。
+secret-unreadable = 无法读取密钥文件 { $path }：{ $cause }。
+agent-lite-needs = lite 智能体需要 `--resource` 和 `--model`，且不能指定程序。
+agent-command-needs = command 智能体需要指定程序。请放在最后，写在 `--` 之后。
+planner-not-lite = { $agent } 不能担任规划智能体：只有 lite 智能体可以。
+template-unattended = 此模板不经任何人批准就会合并。
+template-role-empty = 没有智能体担任 { $role } 角色，因此该阶段将由作业自身的智能体运行。
+template-invalid = 模板未保存：{ $cause }
+
+period-total = 总
+period-daily = 每日
+period-monthly = 每月
+scope-invalid = “{ $scope }”未指明由谁付费。请写成 project:ID、team:ID、user:NAME 或 agent:ID。
+grant-missing = { $resource } 尚未授权给 { $scope }。管理员可运行 `nodgate grant add { $resource } { $scope }`。
+price-missing = 模型 { $model } 没有价格，因此无法确定费用上限。管理员可运行 `nodgate price set { $model } --input USD --output USD`。
+budget-job-spent = 此作业的预算为 { $cap }，已花费 { $spent }，余额不足以再次调用模型。已有的成果已保留，管理员可提高预算。
+budget-grant-spent = { $scope } 的{ $period }预算为 { $cap }，已花费 { $spent }，余额不足以进行本次调用。管理员可运行 `nodgate grant add { $resource } { $scope } --budget-usd N`。
+key-unknown = 找不到密钥 { $id }。`nodgate key list` 可列出密钥。
+
+gateway-key-wrong = 此密钥不存在、已吊销，或其所属的运行已结束。管理员可用 `nodgate key add RESOURCE project:ID` 创建密钥。
+gateway-path-unknown = 网关仅支持 POST /v1/messages、/v1/messages/count_tokens、/v1/chat/completions，以及 GET /v1/models。
+gateway-wrong-api = 此密钥用于 { $resource }，而它使用另一种 API。请将请求发送到 /v1/{ $path }。
+gateway-malformed = 无法读取请求：{ $cause }。
+gateway-unbounded = 无法在调用前确定 `{ $feature }` 的费用上限，因此已拒绝。请将它从请求中去掉。
+body-too-large = 请求超过 { $megabytes } MB，或已被截断。
+provider-unreachable = 无法连接到 { $resource }：{ $cause }。请确认它正在运行，且端点正确。
+provider-key-refused = 提供商拒绝了密钥（{ $reference }）。请确认密钥仍然有效，且属于此提供商。对方返回：{ $said }
+provider-models = 它列出了 { $count } 个模型。
+provider-no-models = 它返回了 { $status }，但内容不是模型列表。请检查端点和 API 格式（flavor）。对方返回：{ $said }
+
+api-token-wrong = 令牌缺失、错误或已失效。请用 `nodgate user token NAME` 创建，并以 `Authorization: Bearer TOKEN` 发送（命令行请设置 `NODGATE_TOKEN`）。
+api-path-unknown = API 没有这个路径。说明见 /api/openapi.json。
+api-malformed = 无法读取请求：{ $cause }

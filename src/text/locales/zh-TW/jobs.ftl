@@ -1,0 +1,137 @@
+# Model-made translation of en/jobs.ftl.
+
+card-job = #{ $job } { $title }
+card-origin = { $project } · { $name }
+card-cost = { $cost } / { $cap }
+card-reworks = 已重做 { $count } 次
+card-diff = { $files } 個檔案，+{ $added } −{ $removed }
+card-approved = 已由 { $name } 核准
+card-approvals = 已有 { $given } 人核准，共需 { $needed } 人
+card-approvers = 可核准者：{ $names }
+card-not-requester = { $name } 不能核准自己的工作
+tests-counted =
+    { $count ->
+        [0] 測試指令成功，但未執行任何測試
+       *[other] { $count } 項測試通過
+    }
+tests-passed = 測試通過
+tests-none = 未執行測試
+agent-said = 代理表示：「{ $words }」
+review-said = 審查：「{ $words }」
+review-passed = 審查通過
+review-earlier = 審查的是較早的提交 `{ $commit }`
+
+job-status =
+    { $status ->
+        [queued] 排隊中
+        [running] 執行中
+        [waiting] 等待核准
+        [blocked] 已停止
+        [done] 已完成
+       *[cancelled] 已取消
+    }
+doing-start = 排隊中
+doing-queued = 正在等待空位
+doing-after = 將在 { $jobs } 完成後開始
+doing-stage = 正在進行 { $stage }
+doing-stage-short = { $stage } 階段
+doing-activity = { $agent }：`{ $what }`
+doing-tests = 正在執行測試
+doing-asking = 等待核准
+doing-merge = 正在合併
+done-merged = 已合併為 `{ $commit }`
+done-on-branch = 已完成。成果在分支 `{ $branch }` 上。
+done-unchanged = 已完成。沒有任何變更，因此沒有可交付的內容。
+cancelled = 已取消。
+cancelled-on-branch = 已取消。目前的成果在分支 `{ $branch }` 上。
+
+ask-merge = 要將 `{ $commit }` 合併到 { $branch } 嗎？
+ask-stage = 要核准 { $stage } 階段（`{ $commit }`）嗎？
+ask-close = 此工作沒有任何變更。要關閉嗎？
+
+failure-tests = 測試失敗
+failure-setup = 測試指令無法執行（環境設定問題）
+failure-review = 審查者要求修改
+failure-rejected = 已由 { $name } 退回
+failure-conflict = 變更與基底分支衝突
+fixing = { $what }。正在重做：
+fixing-cycle = { $what }。正在重做（第 { $cycle } 輪，最多 { $most } 輪）：
+stop-cycles =
+    { $what }，{ $count ->
+        [0] 且此階段不允許重做
+       *[other] 重做 { $count } 次後依然如此
+    }。重試會再次送回重做。
+stop-setup = 測試指令仍無法執行。沙箱沒有網路，只有已提交的檔案和機器本身的程式。請在執行服務的機器上安裝缺少的項目，或用 `nodgate project set` 修正指令，再重試。
+stop-blocked = { $what }，此階段會停下等人處理。重試會送回重做。
+stop-no-writer = { $what }，且先前沒有能修改檔案的階段。重試會重新執行此階段。
+stop-attachment = { $problem }重試會略過該檔案，直接執行此工作。
+stop-dependency = 此工作所依賴的 #{ $job } 已取消。重試會略過它，直接執行此工作。
+stop-exited = { $agent } 已結束，結束碼為 { $status }。
+stop-failed = { $agent } 無法完成。{ $cause }
+stop-deadline = { $agent } 達到 { $seconds } 秒的時限，已被停止。目前的成果已保留。
+stop-no-verdict = { $agent } 的審查未以 `VERDICT: PASS` 或 `VERDICT: FAIL` 結尾，沒有結論一律不算通過。
+
+job-unknown = 找不到工作 #{ $job }。`{ $cmd }jobs` 可列出工作。
+run-unknown = 找不到執行紀錄 { $run }。`nodgate runs` 可列出執行紀錄。
+job-out-of-turn = 現在無法對 #{ $job } 執行此操作：它的狀態是「{ $status }」。
+job-not-asking =
+    #{ $job } 的狀態是「{ $status }」，因此{ $choice ->
+        [raise] 沒有可提高的工作預算
+       *[other] 無法執行 { $choice }
+    }。`{ $cmd }job { $job }` 可查看它需要什麼。
+brief-size = 工作需要一段說明來描述要做什麼，大小上限為 { $megabytes } MB。
+note-size = 備註或原因的上限為 { $kilobytes } KB。請縮短後再傳送。
+diff-empty = #{ $job } 目前還沒有任何變更。
+reject-needs-reason = 請說明原因，代理才能修正：`{ $cmd }reject { $job } REASON`。
+no-engineer = { $project } 沒有工程師代理。管理員可用 `nodgate role-assign { $project } AGENT engineer` 指派。
+no-test-command = { $stage } 階段要執行測試，但 { $project } 沒有測試指令。管理員可用 `nodgate project set { $project } --test COMMAND` 設定。
+approval-named = 只有這些人可以回應：{ $names }。
+approval-own = 此工作是你提出的，必須由其他人核准。
+approval-twice = 你已經核准過了，還需要其他人核准。
+approval-impossible = { $stage } 階段需要 { $needed } 人核准，但能核准的有 { $able } 人。管理員可將核准者加為操作員，或修改範本。
+decision-unknown = 找不到這件事項。`{ $cmd }inbox` 可列出待決定的事項。
+decision-stale = 這已不適用：計畫或工作已有新進展。
+decision-already =
+    { $name } 已經{ $choice ->
+        [approve] 核准
+        [reject] 退回
+        [run] 執行
+        [discard] 捨棄
+        [retry] 重試
+        [raise] 提高預算
+        [admit_operator] 回應
+        [admit_viewer] 回應
+        [deny] 回應
+       *[cancel] 取消
+    }了。
+decision-other-options = 這不是此問題的選項。可選：{ $options }。
+decision-other-commit = #{ $job } 目前在 `{ $commit }`，而非 `{ $wanted }`。請用 `nodgate diff { $job }` 重新檢視。
+
+repo-missing = { $path } 沒有 git 儲存庫。請指定儲存庫所在的資料夾，或用 `git init` 建立。
+repo-empty = { $path } 的儲存庫沒有任何提交。請先提交一次：`git add . && git commit -m "Begin"`。
+repo-not-sha = 該儲存庫使用 SHA-256 物件名稱，nodgate 無法讀取。請改用 SHA-1 儲存庫。
+repo-partial = 該儲存庫是部分複製（partial clone），缺少工作所需的檔案。請重新複製，不要加上 `--filter`。
+repo-unreadable = 無法讀取 { $path } 的儲存庫：{ $cause }
+repo-unwritable = 無法更新專案的儲存庫：{ $cause }。若有其他 git 指令正在其中執行，請等它結束後再重試。
+branch-missing = { $path } 的儲存庫沒有分支 `{ $branch }`。請建立該分支，或用 `--branch` 指定其他分支。
+branch-diverged = 分支 `{ $branch }` 上有不是此工作建立的提交，這些提交不會被覆寫。請將該分支重新命名後再重試。
+git-missing = 無法啟動 git：{ $cause }。請在執行服務的機器上安裝後再重試。
+changes-invalid = 無法提交代理的變更：{ $cause }。
+changes-filtered = 代理修改了 { $path }，而該檔案須經 git 篩選器 `{ $filter }` 處理。nodgate 不執行篩選器，因此代理的變更全部未提交。請重試，並附上備註，要求不要修改這類檔案。
+checkout-index = 無法讀取專案工作目錄的索引：{ $cause }。若是分割索引或稀疏索引，請在該目錄執行 `git update-index --no-split-index` 或 `git sparse-checkout reapply --no-sparse-index`，再重試。
+checkout-busy = 專案的工作目錄正在進行 `{ $branch }` 的合併或 rebase。請完成或中止後再重試。
+checkout-in-the-way = 專案的工作目錄中有 { $count } 個未提交的檔案會被覆寫：{ $files }。請先提交、stash 或移走，再重試。
+
+sandbox-missing = 未安裝 bubblewrap，因此無法執行工作。請在執行服務的機器上安裝：`sudo apt install bubblewrap` 或 `sudo dnf install bubblewrap`。
+sandbox-forbidden = 這台機器不允許 bubblewrap 建立命名空間（`{ $said }`），因此無法執行工作。請允許非特權使用者命名空間：docs/sandbox.md 有 Ubuntu、Debian 和容器的設定步驟。
+sandbox-broken = 沙箱無法啟動，因此無法執行工作：`{ $said }`。所需條件請見 docs/sandbox.md。
+run-vanished = 沙箱未傳回結果就結束了，可能是因記憶體不足而被終止。{ $said }
+run-garbled = 無法讀取沙箱的報告：{ $cause }。
+run-broke = 無法處理工作區：{ $cause }。
+run-no-program = 無法在沙箱中啟動 `{ $program }`：{ $cause }。它必須位於 /usr 之下、已知的工具鏈中或儲存庫內。
+run-too-large = 變更超過 { $files } 個檔案或 { $megabytes } MB。若是建置產物，請加入 `.gitignore`。
+lite-missteps = { $model } 連續 { $count } 次發出無效的工具呼叫。可能是模型太小而無法勝任，或其伺服器不支援工具。
+lite-out-of-steps = 模型執行 { $count } 個步驟後仍未完成。
+lite-unreadable = 模型的回覆不符合其資源的 API 格式（flavor）：{ $said }
+lite-key-refused = 供應商拒絕了金鑰：{ $said } 管理員可用 `nodgate resource test` 檢查。
+lite-refused = 模型呼叫失敗，狀態碼 { $status }：{ $said }

@@ -1,0 +1,67 @@
+# Model-made translation of en/setup.ftl.
+
+internal-error = nodgate 發生內部錯誤。原因請見服務的記錄檔。
+name-invalid = 「{ $name }」不能作為名稱。請使用英文字母、數字、連字號、句點或底線，最多 { $max } 個字元，並以字母或數字開頭。
+name-unknown =
+    找不到{ $what }「{ $name }」。{ $count ->
+        [0] { $how }
+       *[other] 可選：{ $known }。
+    }
+noun-user = 使用者
+noun-team = 團隊
+noun-project = 專案
+noun-resource = 資源
+noun-agent = 代理
+noun-template = 範本
+how-user = 請用 `nodgate user add` 新增。
+how-team = 請用 `nodgate team add` 新增。
+how-project = 管理員可用 `nodgate init` 新增。
+how-resource = 請用 `nodgate resource add` 新增。
+how-agent = 請用 `nodgate agent add` 新增。
+how-template = 請用 `nodgate template add` 新增。
+
+role-viewer = 檢視者
+role-operator = 操作員
+role-admin = 管理員
+role-too-low = 此操作需要{ $needed }角色，而你的角色是{ $held }。請洽管理員。
+user-exists = 使用者 { $name } 已存在。若要變更其角色，請執行 `nodgate user set { $name } --role ROLE`。
+owner-stays = 擁有者無法移除或降級：能開啟資料目錄的人就是擁有者。
+
+project-exists = 專案 { $project } 已存在，對應 { $repo }。請改用其他名稱（執行 `init` 時以 `--name` 指定），或用 `nodgate project set { $project }` 修改。
+project-busy = 還有 { $count } 個工作未完成，無法變更基底分支。請先完成或取消這些工作。
+endpoint-invalid = 無法使用此端點：{ $cause }。
+secret-ref-invalid = 無法使用此密鑰參照：{ $cause }。
+secret-missing = 在 nodgate 的執行環境中，`{ $reference }` 是空的或未設定。請設定後重新啟動 nodgate。
+secret-malformed = `{ $reference }` 含有空格或金鑰不該有的字元。它的內容只能是金鑰本身。
+secret-unreadable = 無法讀取金鑰檔 { $path }：{ $cause }。
+agent-lite-needs = lite 代理需要 `--resource` 和 `--model`，且不能指定程式。
+agent-command-needs = command 代理需要指定程式。請放在最後，接在 `--` 之後。
+planner-not-lite = { $agent } 不能擔任規劃代理：只有 lite 代理可以。
+template-unattended = 此範本不經任何人核准就會合併。
+template-role-empty = 沒有代理擔任 { $role } 角色，因此該階段將由工作本身的代理執行。
+template-invalid = 範本未儲存：{ $cause }
+
+period-total = 總
+period-daily = 每日
+period-monthly = 每月
+scope-invalid = 「{ $scope }」未指明由誰付費。請寫成 project:ID、team:ID、user:NAME 或 agent:ID。
+grant-missing = { $resource } 尚未授權給 { $scope }。管理員可執行 `nodgate grant add { $resource } { $scope }`。
+price-missing = 模型 { $model } 沒有價格，因此無法確定費用上限。管理員可執行 `nodgate price set { $model } --input USD --output USD`。
+budget-job-spent = 此工作的預算為 { $cap }，已花費 { $spent }，餘額不足以再呼叫模型。目前的成果已保留，管理員可提高預算。
+budget-grant-spent = { $scope } 的{ $period }預算為 { $cap }，已花費 { $spent }，餘額不足以進行這次呼叫。管理員可執行 `nodgate grant add { $resource } { $scope } --budget-usd N`。
+key-unknown = 找不到金鑰 { $id }。`nodgate key list` 可列出金鑰。
+
+gateway-key-wrong = 此金鑰不存在、已撤銷，或其所屬的執行已結束。管理員可用 `nodgate key add RESOURCE project:ID` 建立金鑰。
+gateway-path-unknown = 閘道僅提供 POST /v1/messages、/v1/messages/count_tokens、/v1/chat/completions，以及 GET /v1/models。
+gateway-wrong-api = 此金鑰用於 { $resource }，而它使用另一種 API。請將請求傳送到 /v1/{ $path }。
+gateway-malformed = 無法讀取請求：{ $cause }。
+gateway-unbounded = 無法在呼叫前確定 `{ $feature }` 的費用上限，因此已拒絕。請將它從請求中移除。
+body-too-large = 請求超過 { $megabytes } MB，或已被截斷。
+provider-unreachable = 無法連線到 { $resource }：{ $cause }。請確認它正在執行，且端點正確。
+provider-key-refused = 供應商拒絕了金鑰（{ $reference }）。請確認金鑰仍有效，且屬於此供應商。對方回應：{ $said }
+provider-models = 它列出了 { $count } 個模型。
+provider-no-models = 它回應了 { $status }，但內容不是模型清單。請檢查端點和 API 格式（flavor）。對方回應：{ $said }
+
+api-token-wrong = 權杖未提供、有誤或已失效。請用 `nodgate user token NAME` 建立，並以 `Authorization: Bearer TOKEN` 傳送（命令列請設在 `NODGATE_TOKEN`）。
+api-path-unknown = API 沒有這個路徑。說明請見 /api/openapi.json。
+api-malformed = 無法讀取請求：{ $cause }
