@@ -95,14 +95,20 @@ pub async fn open_conversation(tx: &mut Tx, above: &Chat, root: &str) -> Result<
     Ok(thread.id)
 }
 
-/// The chats heard in the last month, and the threads of cards that ask something. At most a day is caught up on.
+/// The chats heard in the last month, and the threads under cards of unfinished work. At most a
+/// day is caught up on. Threads in which the bot has had no part come last.
 pub async fn recent(db: &mut Db, channel: &str) -> Result<Vec<Recent>> {
     let query = sqlx::query_as::<_, (String, Option<String>, bool, i64)>(
-        "SELECT chat, nullif(thread, ''), direct, max(at - ?2, ?3) FROM (
-             SELECT chat, thread, direct, heard_at AS at FROM chats WHERE channel = ?1 AND heard_at > ?4
-             UNION SELECT chat, message_id, direct, asked_at FROM decisions JOIN cards USING (subject) JOIN chats ON chats.id = chat_id
-             WHERE closed_at IS NULL AND channel = ?1 AND thread = '' AND message_id != '')
-         ORDER BY at DESC LIMIT 200",
+        "WITH live (subject, at) AS (
+             SELECT subject, asked_at FROM decisions WHERE closed_at IS NULL AND subject NOT LIKE 'job:%'
+             UNION ALL SELECT 'job:' || id, created_at FROM jobs WHERE status IN ('queued', 'running', 'waiting', 'blocked'))
+         SELECT chat, nullif(thread, ''), direct, max(at - ?2, ?3) FROM (
+             SELECT chat, thread, direct, heard_at AS at, thread = '' OR is_conversation AS is_ours
+             FROM chats WHERE channel = ?1 AND heard_at > ?4
+             UNION SELECT chat, iif(thread = '', message_id, thread), direct, at, 1
+             FROM live JOIN cards USING (subject) JOIN chats ON chats.id = chat_id
+             WHERE channel = ?1 AND message_id != '')
+         ORDER BY is_ours DESC, at DESC LIMIT 200",
     );
     let query = query
         .bind(channel)

@@ -66,6 +66,8 @@ pub struct Said {
     /// The message that this one answers, or else the root of its thread.
     pub reply_to: Option<String>,
     pub attachments: Vec<Attachment>,
+    /// Unix seconds by the platform's clock, for a message that can arrive long after it was sent.
+    pub sent_at: Option<i64>,
 }
 
 impl Said {
@@ -77,6 +79,7 @@ impl Said {
             addressed: Addressed::Command,
             reply_to: None,
             attachments: Vec::new(),
+            sent_at: None,
         }
     }
 }

@@ -5,26 +5,50 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+use crate::{Block, Message, Span};
+
 /// Discord's last for 15 minutes, the others' for 30.
 const LIFETIME: Duration = Duration::from_secs(14 * 60);
 
+/// By chat and person.
 #[derive(Default)]
-pub struct PrivateWays(Mutex<HashMap<(String, String), (String, Instant)>>);
+pub struct PrivateWays(Mutex<HashMap<(String, String), Way>>);
+
+struct Way {
+    address: String,
+    since: Instant,
+    is_warned: bool,
+}
 
 impl PrivateWays {
-    pub fn remember(&self, chat: &str, person: &str, way: &str) {
+    pub fn remember(&self, chat: &str, person: &str, address: &str) {
         let mut ways = self.0.lock();
-        ways.retain(|_, (_, since)| since.elapsed() < LIFETIME);
-        ways.insert((chat.to_owned(), person.to_owned()), (way.to_owned(), Instant::now()));
+        ways.retain(|_, way| way.since.elapsed() < LIFETIME);
+        let way = Way { address: address.to_owned(), since: Instant::now(), is_warned: false };
+        ways.insert((chat.to_owned(), person.to_owned()), way);
     }
 
-    /// The newest way to `person` in `chat`, or to anyone there.
-    pub fn find(&self, chat: &str, person: Option<&str>) -> Option<String> {
+    pub fn find(&self, chat: &str, person: &str) -> Option<String> {
         let ways = self.0.lock();
-        let fitting = ways
-            .iter()
-            .filter(|((at, who), _)| at == chat && person.is_none_or(|person| person == who));
-        let (way, since) = fitting.map(|(_, way)| way).max_by_key(|(_, since)| *since)?;
-        (since.elapsed() < LIFETIME).then(|| way.clone())
+        let way = ways.get(&(chat.to_owned(), person.to_owned()))?;
+        (way.since.elapsed() < LIFETIME).then(|| way.address.clone())
     }
+
+    /// Every way into `chat`, once. They lead to anyone, so only [`cannot_post`] may go by them.
+    pub fn unwarned(&self, chat: &str) -> Vec<String> {
+        let mut ways = self.0.lock();
+        let here = ways.iter_mut().filter(|((at, _), way)| at == chat && !way.is_warned);
+        here.map(|(_, way)| {
+            way.is_warned = true;
+            way.address.clone()
+        })
+        .collect()
+    }
+}
+
+/// A slash command reaches us also from chats that the bot is not in.
+pub fn cannot_post() -> Message {
+    let words = "I got your command, but I cannot post my answer here. Add me to this channel, \
+                 or use our direct chat. Check the status there before you repeat a command.";
+    Message::new(vec![Block::Line(vec![Span::plain(words)])])
 }

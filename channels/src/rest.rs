@@ -1,13 +1,14 @@
 //! What the adapters' HTTP calls have in common.
 
 use std::error::Error;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use reqwest::header::{HeaderMap, RETRY_AFTER};
 use reqwest::{RequestBuilder, StatusCode};
 use serde_json::Value;
 
 use crate::SendError;
+use crate::backoff::Backoff;
 
 pub struct Reply {
     pub status: StatusCode,
@@ -55,12 +56,17 @@ pub async fn download(request: RequestBuilder, max: usize) -> Result<Vec<u8>, Se
     Ok(content)
 }
 
-/// For calls that nobody else will repeat, such as reading history: waits out a rate limit.
+/// For calls that nobody else will repeat, such as reading history: waits out a rate limit,
+/// and a minute of faults.
 pub async fn patiently<T, F: Future<Output = Result<T, SendError>>>(
     call: impl Fn() -> F,
 ) -> Result<T, SendError> {
+    let (mut backoff, start) = (Backoff::default(), Instant::now());
     loop {
         match call().await {
+            Err(SendError::Transient(_)) if start.elapsed() < Duration::from_secs(60) => {
+                backoff.pause().await
+            }
             Err(SendError::RateLimited(wait)) => tokio::time::sleep(wait).await,
             outcome => return outcome,
         }

@@ -92,6 +92,7 @@ impl Exchange<'_> {
             Command::Run => {
                 let plan =
                     self.waiting_plan(tx).await?.ok_or_else(|| refusal!(NotFound, "plan-none"))?;
+                require_seen(&plan, said)?;
                 answers::give(tx, actor, sandbox, &plan, Answer { choice: Choice::Run, note: None })
                     .await
             }
@@ -106,7 +107,14 @@ impl Exchange<'_> {
                 let decision = answers::awaited(tx, actor, job, Choice::Reject).await?;
                 self.ask_for_reason(tx, &decision, job).await
             }
+            Command::Note { job, text } => {
+                let job = jobs::named(tx.db(), actor, job).await?;
+                self.take_note(tx, &job, text, said).await
+            }
             Command::Decide { job, choice, reason } => {
+                if choice == Choice::Approve {
+                    require_seen(&answers::awaited(tx, actor, job, choice).await?, said)?;
+                }
                 answers::on_job(tx, actor, sandbox, job, Answer { choice, note: reason }, None)
                     .await?;
                 self.attach(tx, Owner::Job(job), said).await?;
@@ -155,6 +163,16 @@ impl Exchange<'_> {
         self.say(tx, Notice::Diff { job: job.id, base: job.progress.base, head: job.progress.head })
             .await
     }
+}
+
+/// A message that was caught up on may be older than the commit or plan that now waits.
+fn require_seen(decision: &Decision, said: &Said) -> Result<()> {
+    /// The two clocks differ a little.
+    const LEEWAY_S: i64 = 5;
+    if said.sent_at.is_some_and(|sent| sent + LEEWAY_S < decision.asked_at.0 / 1000) {
+        refuse!(Conflict, "answer-too-early");
+    }
+    Ok(())
 }
 
 pub fn confirmation(job: JobId, choice: Choice) -> Text {

@@ -9,9 +9,9 @@ use crate::spelling;
 use crate::text::{Text, Voice};
 
 /// In the order of the menu. Each has a `menu-` and a `syntax-` translation.
-const NAMES: [&str; 19] = [
+const NAMES: [&str; 20] = [
     "plan", "dispatch", "run", "status", "inbox", "jobs", "job", "diff", "approve", "reject",
-    "retry", "raise", "cancel", "usage", "use", "new", "language", "pair", "help",
+    "note", "retry", "raise", "cancel", "usage", "use", "new", "language", "pair", "help",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,10 @@ pub enum Command<'a> {
     Use(Option<&'a str>),
     Dispatch(&'a str),
     Plan(&'a str),
+    Note {
+        job: JobId,
+        text: &'a str,
+    },
     Run,
     New,
     Decide {
@@ -63,6 +67,12 @@ pub fn read(said: &Said) -> Meaning<'_> {
             Addressed::Mention,
             Ok(Command::Decide { choice: Choice::Retry, reason: Some(_), .. }),
         ) => Meaning::Talk,
+        // Nor is `@bot note 3 things`, though `@bot note #3 this` is.
+        (Addressed::Mention, Ok(Command::Note { .. }))
+            if !first_word(&said.text).1.starts_with('#') =>
+        {
+            Meaning::Talk
+        }
         (Addressed::Command | Addressed::Mention, Ok(command)) => Meaning::Command(command),
         (Addressed::Command, Err(mistake)) => Meaning::Mistake(mistake),
         // After a mention, text is a command only if all of it parses as one.
@@ -121,6 +131,7 @@ fn parse(text: &str) -> Result<Command<'_>, Text> {
             choice: Choice::Retry,
             reason: (!alone).then_some(more),
         }),
+        "note" => number.filter(|_| !alone).map(|job| Note { job, text: more }),
         "raise" => decide(Choice::Raise),
         "cancel" => decide(Choice::Cancel),
         "reject" => number.map(|job| Decide {
@@ -180,7 +191,7 @@ mod tests {
     use super::*;
 
     fn said(addressed: Addressed, text: &str) -> Said {
-        Said { id: None, text: text.into(), addressed, reply_to: None, attachments: Vec::new() }
+        Said { addressed, ..Said::command(text) }
     }
 
     #[test]
@@ -223,6 +234,7 @@ mod tests {
         }
         assert_eq!(read(&said(Addressed::Mention, "run")), Meaning::Command(Command::Run));
         assert_eq!(read(&said(Addressed::Implied, "run")), Meaning::Talk);
+        assert_eq!(read(&said(Addressed::Mention, "note 3 things are wrong")), Meaning::Talk);
     }
 
     #[test]
@@ -233,6 +245,7 @@ mod tests {
                 parse(
                     &shown
                         .replace('`', "")
+                        .replace(" #N", " N")
                         .replace(" N", " 1")
                         .replace("[CODE]", "")
                         .replace("CODE", "ja")

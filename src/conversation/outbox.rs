@@ -177,7 +177,8 @@ impl Sender<'_> {
         drop(db);
         let delivery = Delivery {
             place: &self.place,
-            key: &format!("c{}.{}", card.id, card.sent_rev),
+            // By content: a platform that took a newer card for a repeat would keep the stale one.
+            key: &format!("c{}.{}", card.id, card.wanted_rev),
             reply_to,
             only_for: None,
         };

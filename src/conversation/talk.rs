@@ -12,6 +12,7 @@ use crate::answers::{self, Answer};
 use crate::attachments::{self, Owner};
 use crate::decisions::{Choice, Decision};
 use crate::ids::Subject;
+use crate::jobs::Job;
 use crate::notices::{self, Origin};
 use crate::store::Tx;
 use crate::{chats, jobs, plans, refusal};
@@ -31,8 +32,9 @@ impl Exchange<'_> {
             Some(message) => notices::subject_of(tx.db(), self.chat.id, message).await?,
             None => None,
         };
+        let about_job = quoted.filter(|subject| matches!(subject, Subject::Job(_)));
         if !text.is_empty()
-            && let Some(decision) = reasons::take(tx, &self.actor, self.chat.id, quoted).await?
+            && let Some(decision) = reasons::take(tx, &self.actor, self.chat.id, about_job).await?
         {
             return self.reject_for(tx, &decision, said).await;
         }
@@ -41,11 +43,7 @@ impl Exchange<'_> {
             Some(Subject::Job(id)) if said.addressed != Addressed::Mention => {
                 let job = jobs::named(tx.db(), &self.actor, id).await?;
                 if !job.status().has_ended() {
-                    jobs::notes::add(tx, &self.actor, &job, text).await?;
-                    self.attach(tx, Owner::Job(id), said).await?;
-                    return self
-                        .say(tx, text!("note-taken", job = &id, status = job.status().name()))
-                        .await;
+                    return self.take_note(tx, &job, text, said).await;
                 }
             }
             // Its conversation may be the chat above this thread.
@@ -59,6 +57,15 @@ impl Exchange<'_> {
             Some(Subject::Job(_) | Subject::Newcomer(_)) | None => {}
         }
         if is_aimed { self.ask_planner(tx, said, text, false).await } else { Ok(()) }
+    }
+
+    pub async fn take_note(&self, tx: &mut Tx, job: &Job, text: &str, said: &Said) -> Result<()> {
+        if job.status().has_ended() {
+            refuse!(Conflict, "note-too-late", job = &job.id);
+        }
+        jobs::notes::add(tx, &self.actor, job, text).await?;
+        self.attach(tx, Owner::Job(job.id), said).await?;
+        self.say(tx, text!("note-taken", job = &job.id, status = job.status().name())).await
     }
 
     /// It tells of a refusal itself, since undoing would leave the person's next message awaited too.

@@ -3,10 +3,11 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Choice, Decision};
+use super::{Choice, Decision, Kind};
 use crate::ids::UserId;
-use crate::notices::Round;
+use crate::notices::{self, Round};
 use crate::people::{self, Role, User};
+use crate::projects;
 use crate::store::Db;
 use crate::workflow::Approval;
 
@@ -77,18 +78,21 @@ impl Decision {
         self.options.first().is_some_and(|choice| self.permit(user, *choice).is_ok())
     }
 
-    /// The people to mention. If anyone on the team will do, that is the requester, or else nobody.
+    /// The people to mention: those who are named, or else the requester. If they are too few,
+    /// it is everyone who could approve, unless a group has just been shown the card.
     pub async fn who_must_act(&self, db: &mut Db, round: Round) -> Result<Vec<UserId>> {
         if round == Round::Escalation || self.options.contains(&Choice::Raise) {
             return people::with_role(db, Role::Admin).await;
         }
+        let mut able = projects::members(db, self.project.as_deref().unwrap_or_default()).await?;
+        able.retain(|user| self.waits_for(user));
         let is_meant =
             |user: &User| !self.rule.approvers.is_empty() || self.rule.requester == Some(user.id);
-        Ok(people::everyone(db)
-            .await?
-            .iter()
-            .filter(|user| is_meant(user) && self.waits_for(user))
-            .map(|user| user.id)
-            .collect())
+        let are_too_few = self.kind == Kind::Approval
+            && able.iter().filter(|user| is_meant(user)).count() + self.votes.len()
+                < self.rule.needed;
+        let calls_all = are_too_few
+            && (round == Round::Reminder || !notices::is_in_a_group(db, self.subject).await?);
+        Ok(able.iter().filter(|user| calls_all || is_meant(user)).map(|user| user.id).collect())
     }
 }

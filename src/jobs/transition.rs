@@ -142,8 +142,8 @@ async fn ask_approval(tx: &mut Tx, job: &Job, approval: &Approval) -> Result<()>
     )
     .await?;
     decisions::schedule(tx, id, approval.remind_after_s, approval.escalate_after_s).await?;
-    // People who are named may follow no chat that has the card.
-    if !approval.approvers.is_empty() {
+    // Those who must approve may follow no chat that has the card.
+    if !approval.approvers.is_empty() || approval.needed > 1 || approval.not_requester {
         let named = decisions::get(tx.db(), id).await?.who_must_act(tx.db(), Round::First).await?;
         notices::show_directly(tx, subject, Some(&job.project), &named).await?;
     }

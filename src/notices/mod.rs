@@ -150,6 +150,13 @@ pub async fn touch(tx: &mut Tx, subject: Subject, project: Option<&str>, news: N
     Ok(())
 }
 
+pub async fn is_in_a_group(db: &mut Db, subject: Subject) -> Result<bool> {
+    let query = sqlx::query(
+        "SELECT 1 FROM cards JOIN chats ON chats.id = chat_id WHERE subject = ? AND NOT direct",
+    );
+    Ok(query.bind(subject.to_string()).fetch_optional(db).await?.is_some())
+}
+
 /// Posts the card in the direct chats of `users`, where it is not already.
 pub async fn show_directly(
     tx: &mut Tx,

@@ -1,6 +1,6 @@
 //! One person and one approval across platforms, and stages that ask for more than one press.
 
-use crate::support::chat::Kind;
+use crate::support::chat::{Kind, Post};
 use crate::support::{World, assert_has};
 
 const ALL: [Kind; 4] = [Kind::Telegram, Kind::Slack, Kind::Mattermost, Kind::Discord];
@@ -132,4 +132,24 @@ async fn a_reason_goes_to_the_job_whose_question_it_answers() {
     ana.replies(&ana.hears("rejecting #1").await, "For the first");
     ana.hears("You rejected #1").await;
     ana.asks("For the second", "You rejected #2").await;
+}
+
+#[tokio::test]
+async fn an_approval_typed_before_the_question_does_not_count() {
+    let world = with_rule("approvals: 1").await;
+    let ana = world.user("ana", "operator").await;
+    world.dispatch("x", "waiting").await;
+    world.chat.deliver(&Post { is_late: true, ..ana.draft("/approve 1") });
+    ana.hears("does not count").await;
+    world.expect(1, "waiting").await;
+}
+
+#[tokio::test]
+async fn colleagues_are_called_when_the_requester_may_not_approve_and_no_group_sees_it() {
+    let world = with_rule("not_requester: true").await;
+    let (ana, ben) = (world.user("ana", "operator").await, world.user("ben", "operator").await);
+    ana.says("/dispatch Set it");
+    ben.hears("ready for your approval").await;
+    ben.presses(&ben.gets_button("Approve").await, "Approve").await;
+    world.expect(1, "done").await;
 }

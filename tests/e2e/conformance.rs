@@ -69,6 +69,8 @@ async fn a_plan_in_a_group_runs_in_its_thread_to_a_merge(world: World) {
     assert_eq!(ana.hears("answer +1 −1").await.code_blocks, ["@@ -1 +1 @@\n-0\n+42"]);
     assert_has(&ana.gets_file().await.document(), &["diff --git a/answer b/answer"]);
 
+    ana.replies(&card, "@nod_bot note #1 Keep it short.");
+    ana.hears("Noted for #1").await;
     ana.rejects(&card, "Make it 43.").await;
     let again = ana
         .finds("a new approval", |it| {

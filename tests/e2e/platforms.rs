@@ -9,7 +9,23 @@ use crate::support::{World, assert_has, http};
 async fn slack_answers_a_command_where_the_bot_is_no_member() {
     let world = World::on(&[Kind::Slack]).await;
     let ana = world.user("ana", "operator").await.in_group(slack::CLOSED_GROUP, None);
-    assert_eq!(ana.asks("/status", "nothing is running").await.only_for, Some(ana.id));
+    let eve = world.chat.person("eve").in_group(slack::CLOSED_GROUP, None);
+    assert_eq!(eve.asks("/status", "not paired").await.only_for, Some(eve.id));
+    ana.asks("/status", "Add me to this channel").await;
+    assert!(eve.heard().iter().all(|message| !message.text.contains("shop")));
+}
+
+#[tokio::test]
+async fn a_slash_command_whose_answer_is_refused_says_so() {
+    let world = World::on(&[Kind::Mattermost, Kind::Discord]).await;
+    for (chat, name) in world.chats.iter().zip(["ana", "ben"]) {
+        let person = world.user_on(chat, name, "operator").await.in_group(-100, None);
+        chat.fail_next_send(-100, crate::support::chat::Fault::Refuse);
+        assert_eq!(
+            person.asks("/status", "Add me to this channel").await.only_for,
+            Some(person.id)
+        );
+    }
 }
 
 #[tokio::test]

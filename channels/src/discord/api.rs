@@ -15,6 +15,8 @@ use crate::{File, SendError, rest};
 
 /// How a refusal starts when a message has a thread already.
 pub const THREAD_EXISTS: &str = "160004";
+pub const UNKNOWN_CHANNEL: &str = "10003";
+pub const NOT_ALLOWED: [&str; 2] = ["50001", "50013"];
 const UNKNOWN_MESSAGE: u64 = 10008;
 const TOO_MANY_LATE_EDITS: u64 = 30046;
 const THREAD_ARCHIVED: u64 = 50083;

@@ -42,6 +42,7 @@ pub fn message(message: &Message, place: Place, me: &Me) -> Event {
     let (addressed, text) =
         Addressed::of(&message.content, &me.mentions, place.direct || answered.is_some());
     let said = Said {
+        sent_at: Some(message.id.created_at().unix_timestamp()),
         id: Some(message_id(&place, message.id)),
         text,
         addressed,

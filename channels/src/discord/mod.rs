@@ -91,6 +91,12 @@ impl Discord {
         if self.parents.lock().contains_key(&id(root)?) {
             return Ok(true);
         }
+        // A private thread has no message above it, and what is meant for it must not go to its parent.
+        match self.api.get(Route::Channel { channel_id: id(root)? }).await {
+            Ok(thread) => return Ok(self.note_channel(&thread).is_some()),
+            Err(SendError::Refused(why)) if why.starts_with(api::UNKNOWN_CHANNEL) => {}
+            Err(error) => return Err(error),
+        }
         let route = Route::ChannelMessageThreads { channel_id, message_id: id(root)? };
         let topic = self
             .api
@@ -112,9 +118,12 @@ impl Discord {
 
     async fn whisper(&self, delivery: Delivery<'_>, message: &Message) -> Option<Value> {
         let place = Some(delivery.place).filter(|place| !place.direct)?;
-        let way = self
-            .private
-            .find(place.thread.as_ref().unwrap_or(&place.chat), Some(delivery.only_for?))?;
+        let way =
+            self.private.find(place.thread.as_ref().unwrap_or(&place.chat), delivery.only_for?)?;
+        self.follow_up(&way, message).await
+    }
+
+    async fn follow_up(&self, way: &str, message: &Message) -> Option<Value> {
         drop(self.first_answers.write().await);
         let (application, token) = way.split_once(' ')?;
         let route = Route::WebhookFollowupMessages { application_id: id(application).ok()?, token };
@@ -178,8 +187,14 @@ impl Channel for Discord {
             body["message_reference"] =
                 json!({"message_id": answered, "fail_if_not_exists": false});
         }
-        let sent = self.api.upload(route, body, message.file.as_ref()).await?;
-        Ok(threads::id(root, sent["id"].as_str().unwrap_or_default()))
+        let sent = self.api.upload(route, body, message.file.as_ref()).await;
+        if matches!(&sent, Err(SendError::Refused(why)) if api::NOT_ALLOWED.iter().any(|code| why.starts_with(code)))
+        {
+            for way in self.private.unwarned(root.unwrap_or(&delivery.place.chat)) {
+                self.follow_up(&way, &crate::private::cannot_post()).await;
+            }
+        }
+        Ok(threads::id(root, sent?["id"].as_str().unwrap_or_default()))
     }
 
     async fn edit(

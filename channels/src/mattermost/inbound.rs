@@ -39,6 +39,7 @@ pub fn message(post: &Value, name: &str, direct: bool, me: &Person) -> Option<Ev
         Some(Attachment { name: name.unwrap_or("file").to_owned(), source: text(id)?.to_owned() })
     };
     let said = Said {
+        sent_at: post["create_at"].as_i64().map(|millis| millis / 1000),
         id: Some(threads::id(root, id)),
         text: words,
         addressed,

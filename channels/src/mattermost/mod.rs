@@ -106,17 +106,27 @@ impl Mattermost {
         json!({"message": markdown::write(message, &DIALECT), "props": {"attachments": attachments}})
     }
 
+    fn hook_answer(&self, hook: &str, text: &Value) -> RequestBuilder {
+        let answer =
+            json!({"response_type": "ephemeral", "text": text, "skip_slack_parsing": true});
+        self.client.post(self.address(&format!("hooks/commands/{hook}"))).json(&answer)
+    }
+
+    async fn say_cannot_post(&self, chat: &str) {
+        let text = markdown::write(&crate::private::cannot_post(), &DIALECT).into();
+        for hook in self.callbacks.iter().flat_map(|callbacks| callbacks.private.unwarned(chat)) {
+            let _ = rest::call(self.hook_answer(&hook, &text)).await;
+        }
+    }
+
     /// By the slash command that is being answered, else by a right that bots seldom have.
     async fn whisper(&self, place: &Place, person: &str, post: &Value) -> bool {
         let hook = self
             .callbacks
             .as_ref()
-            .and_then(|callbacks| callbacks.private.find(&place.chat, Some(person)));
+            .and_then(|callbacks| callbacks.private.find(&place.chat, person));
         let request = match hook {
-            Some(hook) => {
-                let answer = json!({"response_type": "ephemeral", "text": post["message"], "skip_slack_parsing": true});
-                self.client.post(self.address(&format!("hooks/commands/{hook}"))).json(&answer)
-            }
+            Some(hook) => self.hook_answer(&hook, &post["message"]),
             None => self
                 .request(Method::POST, "posts/ephemeral")
                 .json(&json!({"user_id": person, "post": post})),
@@ -201,6 +211,10 @@ impl Channel for Mattermost {
                 // The thread's root was deleted.
                 Err(SendError::Refused(id)) if id.contains("root_id") && root.is_some() => {
                     root = None
+                }
+                Err(SendError::Refused(id)) if id.contains("permissions") => {
+                    self.say_cannot_post(&place.chat).await;
+                    return Err(SendError::Refused(id));
                 }
                 posted => return Ok(threads::id(root, posted?["id"].as_str().unwrap_or_default())),
             }

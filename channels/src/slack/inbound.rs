@@ -50,6 +50,7 @@ pub fn message(message: &Value, chat: &str, me: &str) -> Option<Event> {
             .to_owned(),
     };
     let said = Said {
+        sent_at: ts.split_once('.').and_then(|(seconds, _)| seconds.parse().ok()),
         id: Some(threads::id(root, ts)),
         text: unescaped(&words),
         addressed,

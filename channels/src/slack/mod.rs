@@ -9,10 +9,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use serde_json::{Value, json};
+use serde_json::json;
 use url::Url;
 
-use crate::private::PrivateWays;
+use crate::private::{self, PrivateWays};
 use crate::{
     Attachment, Capabilities, Channel, CommandHint, Delivery, File, Finding, Inbox, Message, Place,
     PressReply, Rate, Rates, SendError, TextLimit, Unit, rest, threads,
@@ -86,28 +86,22 @@ impl Slack {
         Ok(slot["file_id"].as_str().unwrap_or_default().to_owned())
     }
 
-    /// For a slash command given where the bot is not a member: only its giver sees the answer.
-    async fn answer_from_outside(
-        &self,
-        delivery: Delivery<'_>,
-        content: &Value,
-        refusal: SendError,
-    ) -> Result<String, SendError> {
-        let is_outside = matches!(&refusal, SendError::Refused(code) if ["not_in_channel", "channel_not_found"].contains(&code.as_str()));
-        let Some(url) =
-            self.0.private.find(&delivery.place.chat, delivery.only_for).filter(|_| is_outside)
-        else {
-            return Err(refusal);
+    /// Where the bot is not a member, only a slash command's giver can be reached.
+    async fn answer_from_outside(&self, delivery: Delivery<'_>, message: &Message) -> bool {
+        let (chat, ways) = (&delivery.place.chat, &self.0.private);
+        let respond = async |url: String, message: &Message| {
+            let content = render::content(chat, message);
+            let answer = json!({"text": content["text"], "blocks": content["blocks"]});
+            let answered = rest::call(self.0.api.files.post(url).json(&answer)).await;
+            answered.is_ok_and(|answered| answered.status.is_success())
         };
-        let answered = rest::call(
-            self.0
-                .api
-                .files
-                .post(url)
-                .json(&json!({"text": content["text"], "blocks": content["blocks"]})),
-        )
-        .await?;
-        if answered.status.is_success() { Ok(String::new()) } else { Err(refusal) }
+        if let Some(url) = delivery.only_for.and_then(|person| ways.find(chat, person)) {
+            return respond(url, message).await;
+        }
+        for url in ways.unwarned(chat) {
+            respond(url, &private::cannot_post()).await;
+        }
+        false
     }
 }
 
@@ -144,24 +138,26 @@ impl Channel for Slack {
         let posted = match delivery.only_for.filter(|_| !place.direct) {
             Some(person) => {
                 content["user"] = person.into();
-                self.0.api.post("chat.postEphemeral", content.clone()).await
+                self.0.api.post("chat.postEphemeral", content).await
             }
             None => {
                 (content["unfurl_links"], content["unfurl_media"]) = (false.into(), false.into());
-                self.0.api.post("chat.postMessage", content.clone()).await
+                self.0.api.post("chat.postMessage", content).await
             }
         };
         match posted {
             Ok(posted) => Ok(threads::id(thread, posted["ts"].as_str().unwrap_or_default())),
-            Err(refusal) => self.answer_from_outside(delivery, &content, refusal).await,
+            Err(SendError::Refused(code))
+                if ["not_in_channel", "channel_not_found"].contains(&code.as_str())
+                    && self.answer_from_outside(delivery, message).await =>
+            {
+                Ok(String::new())
+            }
+            Err(error) => Err(error),
         }
     }
 
     async fn edit(&self, place: &Place, id: &str, message: &Message) -> Result<(), SendError> {
-        // It was an answer from outside, which nothing can change.
-        if id.is_empty() {
-            return Err(SendError::MessageGone);
-        }
         let mut content = render::content(&place.chat, message);
         content["ts"] = threads::parts(id).1.into();
         self.0.api.post("chat.update", content).await.map(drop)

@@ -59,6 +59,7 @@ fn said(message: &Message, me: &Me) -> Option<(String, Place, Person, EventKind)
         .filter(|quoted| quoted.from.as_ref().is_some_and(|author| author.id == me.id));
     let (addressed, text) = address(message, me, place.direct || reply_to.is_some())?;
     let said = Said {
+        sent_at: Some(message.date.timestamp()),
         id: Some(message.id.to_string()),
         text,
         addressed,

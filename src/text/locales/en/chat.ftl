@@ -40,6 +40,7 @@ syntax-run = `{ $cmd }run`
 syntax-status = `{ $cmd }status`
 syntax-inbox = `{ $cmd }inbox`
 syntax-jobs = `{ $cmd }jobs`
+syntax-note = `{ $cmd }note #N TEXT`
 syntax-job = `{ $cmd }job N`
 syntax-diff = `{ $cmd }diff N`
 syntax-approve = `{ $cmd }approve N`
@@ -61,6 +62,7 @@ menu-run = Run the plan that is waiting
 menu-status = Show unfinished jobs
 menu-inbox = Show what waits for a decision
 menu-jobs = List recent jobs
+menu-note = Leave a note for a job's later stages
 menu-job = Show a job's card
 menu-diff = Get a job's patch
 menu-approve = Approve a job
@@ -104,6 +106,8 @@ decided =
         [raise] #{ $job } has a higher budget and is going again.
        *[cancel] #{ $job } is cancelled.
     }
+answer-too-early = You sent that before the present question was asked, so it does not count. Read the card, then send it again.
+note-too-late = #{ $job } has ended, so nothing would read the note. Dispatch a new job.
 note-taken =
     { $status ->
         [waiting] Noted for #{ $job }. It is waiting for approval, so the agent will see this only if you reject it.

@@ -35,6 +35,7 @@ syntax-run = `{ $cmd }run`
 syntax-status = `{ $cmd }status`
 syntax-inbox = `{ $cmd }inbox`
 syntax-jobs = `{ $cmd }jobs`
+syntax-note = `{ $cmd }note #N TEXT`
 syntax-job = `{ $cmd }job N`
 syntax-diff = `{ $cmd }diff N`
 syntax-approve = `{ $cmd }approve N`
@@ -56,6 +57,7 @@ menu-run = 確認待ちのプランを実行
 menu-status = 未完了のジョブを表示
 menu-inbox = 判断待ちの項目を表示
 menu-jobs = 最近のジョブを一覧表示
+menu-note = ジョブの後続ステージにメモを残す
 menu-job = ジョブのカードを表示
 menu-diff = ジョブのパッチを取得
 menu-approve = ジョブを承認
@@ -98,6 +100,8 @@ decided =
         [raise] #{ $job } の予算を増額して再開しました。
        *[cancel] #{ $job } をキャンセルしました。
     }
+answer-too-early = このメッセージは現在の確認より前に送信されたため、無効です。カードを確認してから、もう一度送信してください。
+note-too-late = #{ $job } は終了しているため、メモは読まれません。新しいジョブを開始してください。
 note-taken =
     { $status ->
         [waiting] #{ $job } にメモを追加しました。承認待ちのため、差し戻した場合にのみエージェントに伝わります。

@@ -35,6 +35,7 @@ syntax-run = `{ $cmd }run`
 syntax-status = `{ $cmd }status`
 syntax-inbox = `{ $cmd }inbox`
 syntax-jobs = `{ $cmd }jobs`
+syntax-note = `{ $cmd }note #N TEXT`
 syntax-job = `{ $cmd }job N`
 syntax-diff = `{ $cmd }diff N`
 syntax-approve = `{ $cmd }approve N`
@@ -56,6 +57,7 @@ menu-run = 대기 중인 계획 실행
 menu-status = 미완료 작업 보기
 menu-inbox = 결정 대기 항목 보기
 menu-jobs = 최근 작업 목록 보기
+menu-note = 작업의 이후 단계에 메모 남기기
 menu-job = 작업 카드 보기
 menu-diff = 작업 패치 받기
 menu-approve = 작업 승인
@@ -98,6 +100,8 @@ decided =
         [raise] #{ $job } 작업의 예산을 증액하고 재개했습니다.
        *[cancel] #{ $job } 작업을 취소했습니다.
     }
+answer-too-early = 현재 질문이 나오기 전에 보낸 메시지라서 반영되지 않습니다. 카드를 확인한 뒤 다시 보내세요.
+note-too-late = #{ $job } 작업은 이미 끝나서 메모가 전달되지 않습니다. 새 작업을 시작하세요.
 note-taken =
     { $status ->
         [waiting] #{ $job } 작업에 메모를 남겼습니다. 승인 대기 중이므로 반려할 때만 에이전트에게 전달됩니다.

@@ -35,6 +35,7 @@ syntax-run = `{ $cmd }run`
 syntax-status = `{ $cmd }status`
 syntax-inbox = `{ $cmd }inbox`
 syntax-jobs = `{ $cmd }jobs`
+syntax-note = `{ $cmd }note #N TEXT`
 syntax-job = `{ $cmd }job N`
 syntax-diff = `{ $cmd }diff N`
 syntax-approve = `{ $cmd }approve N`
@@ -56,6 +57,7 @@ menu-run = 执行待确认的计划
 menu-status = 显示未完成的作业
 menu-inbox = 显示待决定的事项
 menu-jobs = 列出最近的作业
+menu-note = 给作业的后续阶段留言
 menu-job = 显示作业的卡片
 menu-diff = 获取作业的补丁
 menu-approve = 批准作业
@@ -98,6 +100,8 @@ decided =
         [raise] #{ $job } 已提高预算并恢复运行。
        *[cancel] #{ $job } 已取消。
     }
+answer-too-early = 这条消息是在当前问题提出之前发送的，因此无效。请查看卡片后重新发送。
+note-too-late = #{ $job } 已结束，留言不会被读取。请派发新的作业。
 note-taken =
     { $status ->
         [waiting] 已为 #{ $job } 添加备注。它正在等待批准，因此只有你驳回后，智能体才会看到。

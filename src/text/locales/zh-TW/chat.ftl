@@ -35,6 +35,7 @@ syntax-run = `{ $cmd }run`
 syntax-status = `{ $cmd }status`
 syntax-inbox = `{ $cmd }inbox`
 syntax-jobs = `{ $cmd }jobs`
+syntax-note = `{ $cmd }note #N TEXT`
 syntax-job = `{ $cmd }job N`
 syntax-diff = `{ $cmd }diff N`
 syntax-approve = `{ $cmd }approve N`
@@ -56,6 +57,7 @@ menu-run = 執行待確認的計畫
 menu-status = 顯示未完成的工作
 menu-inbox = 顯示待決定的事項
 menu-jobs = 列出最近的工作
+menu-note = 留言給工作的後續階段
 menu-job = 顯示工作的卡片
 menu-diff = 取得工作的修補檔
 menu-approve = 核准工作
@@ -98,6 +100,8 @@ decided =
         [raise] #{ $job } 已提高預算並恢復執行。
        *[cancel] #{ $job } 已取消。
     }
+answer-too-early = 這則訊息是在目前的問題提出之前送出的，因此無效。請查看卡片後重新送出。
+note-too-late = #{ $job } 已結束，留言不會被讀取。請派發新的工作。
 note-taken =
     { $status ->
         [waiting] 已為 #{ $job } 加上備註。它正在等待核准，所以只有在你退回時，代理才會看到。

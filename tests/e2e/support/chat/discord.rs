@@ -279,7 +279,16 @@ fn perform(
         ("GET", ["oauth2", ..]) => {
             json!({"id": BOT.to_string(), "name": "nod_bot", "flags": if board.is_misconfigured { 0 } else { 1 << 19 }})
         }
-        ("GET", ["channels", _]) => channel(at, thread),
+        ("GET", ["channels", _]) => {
+            let is_started = |root: i64| {
+                board.posts.iter().any(|post| post.thread == Some(root))
+                    || board.messages.iter().any(|message| message.thread == Some(root))
+            };
+            if !thread.is_none_or(is_started) {
+                return Err(Err(10003));
+            }
+            channel(at, thread)
+        }
         ("GET", ["channels", _, "messages"]) => board
             .posts
             .iter()

@@ -99,6 +99,8 @@ pub struct Post {
     /// A leading `/` makes it a slash command, and `@nod_bot` mentions the bot.
     pub text: String,
     pub reply_to: Option<Message>,
+    /// Sent long ago, where the platform says when.
+    pub is_late: bool,
     /// Ids in [`Board::files`].
     pub files: Vec<(i64, String)>,
 }

@@ -81,7 +81,7 @@ fn user(post: &Post) -> Value {
 
 fn message(post: &Post) -> Value {
     in_topic(
-        json!({"message_id": post.id, "date": 1, "chat": chat(post.chat), "from": user(post)}),
+        json!({"message_id": post.id, "date": if post.is_late { 1 } else { super::time_of(post.id) / 1000 }, "chat": chat(post.chat), "from": user(post)}),
         post.thread,
     )
 }
