@@ -3,13 +3,13 @@
 //! A [`Text`] is a key and its arguments. It can be stored, and becomes words only when shown.
 //! Backticks in a translation mark code; backticks in an argument are just backticks.
 
+mod bundles;
+
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::fmt;
 
 use channels::Span;
-use fluent_templates::fluent_bundle::FluentValue;
-use fluent_templates::{LanguageIdentifier, Loader};
+use fluent_bundle::{FluentArgs, FluentValue};
 use serde::{Deserialize, Serialize};
 
 /// Stands for a translation's backtick while arguments are filled in.
@@ -23,17 +23,6 @@ pub const LANGUAGES: [(&str, &str); 5] = [
     ("ja", "日本語"),
     ("ko", "한국어"),
 ];
-
-fluent_templates::static_loader! {
-    static LOCALES = {
-        locales: "./src/text/locales",
-        fallback_language: "en",
-        customise: |bundle| {
-            bundle.set_use_isolating(false);
-            bundle.set_transform(Some(|words| words.replace('`', CODE_MARK).into()));
-        },
-    };
-}
 
 /// `text!("job-unknown", job = id)`
 macro_rules! text {
@@ -131,12 +120,11 @@ impl Text {
             Arg::Words(words) => words.replace(CODE_MARK, "").into(),
             Arg::Text(text) => text.marked(voice).into(),
         };
-        let mut args: HashMap<_, _> =
+        let mut args: FluentArgs<'_> =
             self.args.iter().map(|(name, arg)| (name.clone(), value(arg))).collect();
-        args.insert("cmd".into(), voice.command_prefix.into());
-        let language: LanguageIdentifier = voice.language.parse().unwrap_or_default();
+        args.set("cmd", voice.command_prefix);
         // A stored text may outlive its translation.
-        LOCALES.try_lookup_with_args(&language, &self.key, &args).unwrap_or(self.key.to_string())
+        bundles::words(voice.language, &self.key, &args).unwrap_or_else(|| self.key.to_string())
     }
 }
 
