@@ -72,6 +72,15 @@ pub struct Recent {
     pub since: i64,
 }
 
+impl Recent {
+    /// One chat's history failing must not stop the others'.
+    pub(crate) fn log_if_unread(&self, channel: &str, read: Result<(), SendError>) {
+        if let Err(error) = read {
+            tracing::debug!("{channel}: cannot read the history of {}: {error}", self.place.chat);
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Callback<'a> {
     /// The last segment of the path.

@@ -102,6 +102,10 @@ impl Block {
 }
 
 impl Message {
+    pub fn plain(text: impl Into<String>) -> Self {
+        Self::new(vec![Block::Line(vec![Span::plain(text)])])
+    }
+
     pub fn new(blocks: Vec<Block>) -> Self {
         Self { blocks, ..Self::default() }
     }

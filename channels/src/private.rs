@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use crate::{Block, Message, Span};
+use crate::Message;
 
 /// Discord's last for 15 minutes, the others' for 30.
 const LIFETIME: Duration = Duration::from_secs(14 * 60);
@@ -50,5 +50,5 @@ impl PrivateWays {
 pub fn cannot_post() -> Message {
     let words = "I got your command, but I cannot post my answer here. Add me to this channel, \
                  or use our direct chat. Check the status there before you repeat a command.";
-    Message::new(vec![Block::Line(vec![Span::plain(words)])])
+    Message::plain(words)
 }

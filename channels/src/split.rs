@@ -137,7 +137,7 @@ mod tests {
     #[test]
     fn a_joined_emoji_is_not_torn() {
         let family = "👨‍👩‍👧";
-        let message = Message::new(vec![Block::Line(vec![Span::plain(family.repeat(4))])]);
+        let message = Message::plain(family.repeat(4));
         let parts = message.split(TextLimit { max: 21, unit: Unit::Utf16 });
         assert_eq!(
             parts.iter().map(Message::text).collect::<Vec<_>>(),

@@ -5,8 +5,8 @@
 use anyhow::Result;
 use async_trait::async_trait;
 use channels::{
-    Addressed, Block, Capabilities, Channel, CommandHint, Delivery, Event, EventKind, File, Inbox,
-    Message, Person, Place, PressReply, Rates, Said, SendError, Span, TextLimit, Unit,
+    Addressed, Capabilities, Channel, CommandHint, Delivery, Event, EventKind, File, Inbox,
+    Message, Person, Place, PressReply, Rates, Said, SendError, TextLimit, Unit,
 };
 use sqlx::types::Json;
 use tokio::sync::broadcast;
@@ -69,7 +69,7 @@ impl WebChat {
         let typed = typed.replace("\r\n", "\n");
         let (addressed, text) = Addressed::in_direct_chat(&typed);
         let mut tx = self.store.write().await?;
-        let shown = Message::new(vec![Block::Line(vec![Span::plain(&typed)])]);
+        let shown = Message::plain(&typed);
         let id = format!("{OWN}{key}");
         keep(&mut tx, &user.id.to_string(), &id, None, &shown).await?;
         let said = Said { id: Some(id), addressed, ..Said::command(text) };

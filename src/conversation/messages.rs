@@ -193,9 +193,5 @@ impl Writer<'_> {
 fn from_markdown(source: &str) -> Message {
     let rendered = Message::new(markdown::parse(source));
     // Some text, such as a lone link definition, is nothing at all as Markdown.
-    if rendered.text().trim().is_empty() {
-        Message::new(vec![Block::Line(vec![Span::plain(source)])])
-    } else {
-        rendered
-    }
+    if rendered.text().trim().is_empty() { Message::plain(source) } else { rendered }
 }

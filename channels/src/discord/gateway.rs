@@ -238,12 +238,7 @@ impl Reader<'_> {
 
     async fn catch_up(&self) {
         for recent in self.inbox.recent().await {
-            if let Err(error) = self.read_history(&recent).await {
-                tracing::debug!(
-                    "discord: cannot read the history of {}: {error}",
-                    recent.place.chat
-                );
-            }
+            recent.log_if_unread("discord", self.read_history(&recent).await);
         }
     }
 

@@ -19,8 +19,8 @@ use super::{DIALECT, Mattermost};
 use crate::private::PrivateWays;
 use crate::rest::text;
 use crate::{
-    Block, Button, Callback, Dialog, Event, EventKind, Inbox, Message, Person, Place, PressReply,
-    Said, Span, Tone, markdown, threads,
+    Button, Callback, Dialog, Event, EventKind, Inbox, Message, Person, Place, PressReply, Said,
+    Tone, markdown, threads,
 };
 
 /// A dialog must be opened within three seconds of its press.
@@ -180,10 +180,7 @@ impl Callbacks {
         Some(match reply.and_then(Result::ok) {
             None | Some(PressReply::Quiet) => json!({}),
             Some(PressReply::Tell(words)) => {
-                let words = markdown::write(
-                    &Message::new(vec![Block::Line(vec![Span::plain(words)])]),
-                    &DIALECT,
-                );
+                let words = markdown::write(&Message::plain(words), &DIALECT);
                 json!({"ephemeral_text": words, "skip_slack_parsing": true})
             }
             Some(PressReply::Ask(dialog)) => {

@@ -129,12 +129,7 @@ impl Listener<'_> {
         recent.dedup_by(|a, b| a.place.chat == b.place.chat);
         let mut names = HashMap::new();
         for recent in recent {
-            if let Err(error) = self.read_history(&recent, me, &mut names).await {
-                tracing::debug!(
-                    "mattermost: cannot read the history of {}: {error}",
-                    recent.place.chat
-                );
-            }
+            recent.log_if_unread("mattermost", self.read_history(&recent, me, &mut names).await);
         }
     }
 

@@ -170,8 +170,7 @@ impl Channel for Slack {
             // The envelope has been acknowledged already.
             PressReply::Quiet => Ok(()),
             PressReply::Tell(text) => {
-                let message =
-                    Message::new(vec![crate::Block::Line(vec![crate::Span::plain(text)])]);
+                let message = Message::plain(text);
                 let mut content = render::content(&token.place.chat, &message);
                 (content["user"], content["thread_ts"]) =
                     (token.person.into(), threads::parts(&token.message).0.into());

@@ -80,12 +80,7 @@ async fn stay_connected(
         inbox.report(Link::Up { bot: format!("@{}", me["user"].as_str().unwrap_or_default()) });
         let catch_up = async {
             for recent in inbox.recent().await {
-                if let Err(error) = reader.catch_up(&recent).await {
-                    tracing::debug!(
-                        "slack: cannot read the history of {}: {error}",
-                        recent.place.chat
-                    );
-                }
+                recent.log_if_unread("slack", reader.catch_up(&recent).await);
             }
             std::future::pending().await
         };

@@ -119,7 +119,7 @@ mod tests {
     #[test]
     fn text_is_shown_as_typed_and_notifies_nobody() {
         let typed = "😀<b>x</b> @everyone _a_ [b](c)";
-        let (shown, entities) = text(&Message::new(vec![Block::Line(vec![Span::plain(typed)])]));
+        let (shown, entities) = text(&Message::plain(typed));
         assert_eq!(shown, typed);
         assert_eq!(entities, [MessageEntity::code(11, 9)]);
     }
