@@ -5,6 +5,8 @@ use std::time::Duration;
 use reqwest::{Client, ClientBuilder, redirect};
 use url::{Host, Url};
 
+use crate::clock;
+
 /// A client for `url`'s origin. It follows no redirect, which could carry a credential elsewhere.
 pub fn client_for(url: &Url) -> ClientBuilder {
     let builder = Client::builder()
@@ -32,6 +34,21 @@ pub fn web_url(typed: &str) -> Result<Url, &'static str> {
         return Err("leave credentials and queries out of the address");
     }
     Ok(url)
+}
+
+/// A `Retry-After`, which is seconds or a date, as milliseconds from now. At least a second, at most a month.
+pub fn wait(stated: &str) -> Option<i64> {
+    let date = || {
+        Some(
+            jiff::fmt::rfc2822::DateTimeParser::new()
+                .parse_timestamp(stated)
+                .ok()?
+                .as_millisecond()
+                - clock::now(),
+        )
+    };
+    let seconds = stated.trim().parse::<f64>().ok().map(|seconds| (seconds * 1000.0) as i64);
+    Some(seconds.or_else(date)?.clamp(1000, 31 * clock::DAY))
 }
 
 /// The token of an `Authorization: Bearer` header.

@@ -29,14 +29,15 @@ use crate::{http, ids, spelling};
 pub enum Flavor {
     Anthropic,
     Openai,
+    Gemini,
 }
 
 impl Flavor {
-    /// The path of a model call, below the API's version.
+    /// The path of the built-in agent's calls, below the API's version.
     pub fn call_path(self) -> &'static str {
         match self {
             Self::Anthropic => "messages",
-            Self::Openai => "chat/completions",
+            Self::Openai | Self::Gemini => "chat/completions",
         }
     }
 }
@@ -71,11 +72,13 @@ impl Resource {
             part.strip_prefix('v')
                 .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
         };
-        let versioned = match self.flavor {
-            Flavor::Anthropic => path.ends_with("/v1"),
-            Flavor::Openai => path.split('/').any(is_version),
+        let version = match self.flavor {
+            Flavor::Anthropic if path.ends_with("/v1") => "",
+            Flavor::Openai | Flavor::Gemini if path.split('/').any(is_version) => "",
+            Flavor::Anthropic | Flavor::Openai => "/v1",
+            Flavor::Gemini => "/v1beta",
         };
-        url.set_path(&format!("{path}{}/", if versioned { "" } else { "/v1" }));
+        url.set_path(&format!("{path}{version}/"));
         Ok(url)
     }
 
@@ -151,6 +154,7 @@ mod tests {
             ("https://a.test/v1/", Flavor::Anthropic, "https://a.test/v1/"),
             ("https://a.test/anthropic", Flavor::Anthropic, "https://a.test/anthropic/v1/"),
             ("http://a.test:1/v1/chat/completions", Flavor::Openai, "http://a.test:1/v1/"),
+            ("https://a.test", Flavor::Gemini, "https://a.test/v1beta/"),
             ("https://a.test/v1beta/openai/", Flavor::Openai, "https://a.test/v1beta/openai/"),
         ] {
             let resource = Resource {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use axum::body::Body;
-use axum::http::{HeaderMap, header};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use tokio::sync::{mpsc, oneshot};
@@ -28,6 +28,7 @@ pub struct Exchange {
     pub route: Arc<Route>,
     pub caller: Arc<Caller>,
     pub hold: Hold,
+    pub has_tools: bool,
 }
 
 type Respond = oneshot::Sender<Result<Response>>;
@@ -43,18 +44,25 @@ impl Exchange {
     async fn exchange(self, call: Call, mut respond: Respond) {
         let route = self.route.clone();
         let upstream = &route.upstream;
-        let (mut meter, sent) = (Meter::new(call.flavor), call.body.len());
-        let request = upstream.post(call.flavor.call_path(), &call).send();
+        let (mut meter, sent) = (Meter::new(call.api), call.body.len());
+        let request = upstream.post(&call.path, &call).send();
         drop(call);
         let answer = tokio::select! {
             answer = request => answer,
             // With nothing to meter, hanging up frees a local model for the next caller.
             () = respond.closed(), if self.hold.amount == Money::ZERO => return self.settle(&meter, sent),
         };
+        let (caller, has_tools) = (self.caller.clone(), self.has_tools);
+        if answer.as_ref().is_ok_and(|answer| answer.status().is_success()) {
+            caller.note(has_tools, None);
+        }
         let response = match answer {
             Ok(answer) if !answer.status().is_success() => {
                 self.hold.settle(None);
-                relay(upstream, answer).await
+                relayed(upstream, answer).await.map(|(status, headers, body)| {
+                    caller.note_refusal(has_tools, status, &headers, &body);
+                    (status, headers, body).into_response()
+                })
             }
             Ok(answer) if is_stream(answer.headers()) => {
                 return self.stream(answer, meter, sent, respond).await;
@@ -116,7 +124,7 @@ impl Exchange {
     }
 
     fn settle(self, meter: &Meter, sent: usize) {
-        let Self { route, caller, hold } = self;
+        let Self { route, caller, hold, .. } = self;
         let (seen, is_final) = meter.reading();
         let charge = if is_final {
             Charge { usage: seen, amount: route.price.of(&seen), precision: Precision::Metered }
@@ -171,13 +179,17 @@ fn passed_on(headers: &HeaderMap) -> HeaderMap {
 }
 
 pub async fn free_call(upstream: &Upstream, request: reqwest::RequestBuilder) -> Result<Response> {
-    relay(upstream, request.send().await.map_err(|error| unreachable(upstream, &error))?).await
+    let answer = request.send().await.map_err(|error| unreachable(upstream, &error))?;
+    Ok(relayed(upstream, answer).await?.into_response())
 }
 
-/// Passes on an answer that costs nothing.
-async fn relay(upstream: &Upstream, answer: reqwest::Response) -> Result<Response> {
+/// An answer that costs nothing.
+async fn relayed(
+    upstream: &Upstream,
+    answer: reqwest::Response,
+) -> Result<(StatusCode, HeaderMap, Bytes)> {
     let (status, headers) = (answer.status(), passed_on(answer.headers()));
-    Ok((status, headers, upstream.masked(whole(upstream, answer).await?)).into_response())
+    Ok((status, headers, upstream.masked(whole(upstream, answer).await?)))
 }
 
 async fn whole(upstream: &Upstream, answer: reqwest::Response) -> Result<Bytes> {

@@ -1,6 +1,8 @@
 //! Every model call passes through here: it is admitted against budgets, forwarded with the
 //! provider's real key, and charged.
 
+mod api;
+mod caller;
 mod forward;
 pub mod keys;
 mod request;
@@ -14,19 +16,15 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::Result;
-use axum::http::HeaderMap;
 use axum::response::Response;
-use bytes::Bytes;
 use parking_lot::Mutex;
-use tokio::sync::watch;
 
 use crate::budget::prices::cost;
 use crate::budget::{Bank, Hold, Payer, Shortfall, Want};
-use crate::catalog::resources::Flavor;
-use crate::refusal::RefusalKind;
-use crate::secrets;
 use crate::store::Store;
-use crate::workflow::Stop;
+use crate::{refusal, secrets};
+pub use api::Call;
+pub use caller::{Caller, Fault};
 use request::Request;
 use routes::{Route, Routes};
 
@@ -37,26 +35,6 @@ pub struct Gateway {
     runs: Mutex<HashMap<String, Arc<Caller>>>,
 }
 
-/// Whoever a key or a run token stands for.
-pub struct Caller {
-    payer: Payer,
-    /// Set once a budget has ended a call.
-    exhausted: watch::Sender<Option<Stop>>,
-}
-
-impl Caller {
-    pub fn new(payer: Payer) -> Arc<Self> {
-        Arc::new(Self { payer, exhausted: watch::Sender::new(None) })
-    }
-
-    /// Notes that a budget has run out, and returns the refusal to answer with.
-    fn exhaust(&self, stop: Stop) -> anyhow::Error {
-        let refusal = RefusalKind::OverBudget.with(stop.reason.clone());
-        self.exhausted.send_replace(Some(stop));
-        refusal
-    }
-}
-
 /// A run's access to its model. The token stops working when this is dropped.
 pub struct RunPass {
     pub token: String,
@@ -65,13 +43,14 @@ pub struct RunPass {
 }
 
 impl RunPass {
-    /// Why the run can call its model no more. Agents report this unreliably, if at all.
-    pub fn exhaustion(&self) -> Option<Stop> {
-        self.caller.exhausted.borrow().clone()
+    /// What went wrong with its latest call, and whether that is the end of the run.
+    pub fn fault(&self) -> Option<(Fault, bool)> {
+        let standing = self.caller.standing.borrow();
+        standing.fault.clone().map(|fault| (fault, standing.is_final))
     }
 
-    pub async fn until_exhausted(&self) {
-        let _ = self.caller.exhausted.subscribe().wait_for(Option::is_some).await;
+    pub async fn until_final(&self) {
+        let _ = self.caller.standing.subscribe().wait_for(|standing| standing.is_final).await;
     }
 }
 
@@ -79,14 +58,6 @@ impl Drop for RunPass {
     fn drop(&mut self) {
         self.gateway.runs.lock().remove(&secrets::digest(&self.token));
     }
-}
-
-/// One model call, as its client wrote it.
-pub struct Call {
-    pub flavor: Flavor,
-    pub query: Option<String>,
-    pub headers: HeaderMap,
-    pub body: Bytes,
 }
 
 impl Gateway {
@@ -111,18 +82,24 @@ impl Gateway {
 
     /// An error is our own refusal. The provider's answer, good or bad, is the response.
     pub async fn call(&self, caller: Arc<Caller>, call: Call) -> Result<Response> {
-        let request = Request::parse(call.flavor, &call.body)?;
-        let route = self.routes.find(&caller.payer, request.model()).await?;
-        route.upstream.require(call.flavor)?;
-        let wanted = request.output_limit().unwrap_or(route.upstream.usual_output_limit());
-        let hold = match self.admit(&route, &call, request.input_bound(), wanted).await? {
-            Ok(hold) => hold,
-            Err(shortfall) => return Err(caller.exhaust(route.stop(&shortfall))),
+        let mut has_tools = true;
+        let answer = async {
+            let request = Request::parse(&call)?;
+            has_tools = request.has_tools;
+            let route = self.routes.find(&caller.payer, request.model()).await?;
+            route.upstream.require(call.api)?;
+            let wanted =
+                request.output_limit.unwrap_or(route.upstream.usual_output_limit(call.api));
+            let hold = match self.admit(&route, &call, request.input_bound, wanted).await? {
+                Ok(hold) => hold,
+                Err(shortfall) => return Err(caller.exhaust(route.stop(&shortfall))),
+            };
+            let body =
+                request.rewrite(hold.output_tokens, route.upstream.output_limit_key(call.api));
+            let exchange = forward::Exchange { route, caller: caller.clone(), hold, has_tools };
+            exchange.run(Call { body, ..call }).await
         };
-        let body =
-            request.rewrite(&call.body, hold.output_tokens, route.upstream.output_limit_key());
-        let exchange = forward::Exchange { route, caller, hold };
-        exchange.run(Call { body, ..call }).await
+        answer.await.inspect_err(|error| caller.note_error(has_tools, refusal::explain(error)))
     }
 
     async fn admit(

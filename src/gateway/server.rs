@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use axum::Router;
 use axum::extract::{Request, State};
-use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
+use axum::http::request::Parts;
+use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use axum::{Json, Router};
-use serde_json::json;
 
-use super::{Call, Gateway, forward};
-use crate::catalog::resources::Flavor;
+use super::api::{Api, Call, gemini_target};
+use super::{Gateway, forward};
 use crate::refusal;
 
 const MAX_BODY: usize = 32 << 20;
@@ -20,21 +20,26 @@ pub fn router(gateway: Arc<Gateway>) -> Router {
 }
 
 async fn handle(State(gateway): State<Arc<Gateway>>, request: Request) -> Response {
-    let is_anthropic = request.uri().path().starts_with("/v1/messages")
-        || request.headers().contains_key("anthropic-version");
-    let flavor = if is_anthropic && !request.uri().path().starts_with("/v1/chat") {
-        Flavor::Anthropic
-    } else {
-        Flavor::Openai
+    // Codex then falls back to plain HTTP at once.
+    if request.headers().get(header::UPGRADE).is_some_and(|to| to == "websocket") {
+        return StatusCode::UPGRADE_REQUIRED.into_response();
+    }
+    let api = match request.uri().path() {
+        "/v1/chat/completions" => Api::Chat,
+        path if path.starts_with("/v1/responses") => Api::Responses,
+        path if path.starts_with("/v1beta/") => Api::Gemini,
+        path if path.starts_with("/v1/messages") => Api::Messages,
+        _ if request.headers().contains_key("anthropic-version") => Api::Messages,
+        _ => Api::Chat,
     };
-    serve(&gateway, flavor, request).await.unwrap_or_else(|error| {
-        error_response(flavor, refusal::status(&error), &refusal::explain(&error).to_string())
+    serve(&gateway, api, request).await.unwrap_or_else(|error| {
+        api.error(refusal::status(&error), &refusal::explain(&error).to_string())
     })
 }
 
-async fn serve(gateway: &Gateway, flavor: Flavor, request: Request) -> Result<Response> {
+async fn serve(gateway: &Gateway, api: Api, request: Request) -> Result<Response> {
     let (head, body) = request.into_parts();
-    let caller = gateway.identify(key(&head.headers)).await?;
+    let caller = gateway.identify(key(&head)).await?;
     let declared = head
         .headers
         .get(header::CONTENT_LENGTH)
@@ -45,52 +50,44 @@ async fn serve(gateway: &Gateway, flavor: Flavor, request: Request) -> Result<Re
     };
     let Some(body) = body else {
         let message = text!("body-too-large", megabytes = MAX_BODY >> 20).to_string();
-        return Ok(error_response(flavor, StatusCode::PAYLOAD_TOO_LARGE, &message));
+        return Ok(api.error(StatusCode::PAYLOAD_TOO_LARGE, &message));
     };
-    let call =
-        Call { flavor, query: head.uri.query().map(String::from), headers: head.headers, body };
-    let counts = match (head.method, head.uri.path()) {
-        (Method::POST, "/v1/messages" | "/v1/chat/completions") => {
+    let version = if api == Api::Gemini { "/v1beta/" } else { "/v1/" };
+    let path = head.uri.path().strip_prefix(version).unwrap_or_default();
+    let query = head.uri.query().map(|query| {
+        query.split('&').filter(|pair| !pair.starts_with("key=")).collect::<Vec<_>>().join("&")
+    });
+    let call = Call { api, path: path.to_owned(), query, headers: head.headers, body };
+    let operation = match api {
+        Api::Gemini if path != "models" => {
+            gemini_target(path).map_or("", |(_, method)| method).trim_start_matches("stream")
+        }
+        _ => path,
+    };
+    let counts = match (head.method, api, operation) {
+        (Method::POST, Api::Messages, "messages")
+        | (Method::POST, Api::Chat, "chat/completions")
+        | (Method::POST, Api::Responses, "responses")
+        | (Method::POST, Api::Gemini, "generateContent" | "GenerateContent") => {
             return gateway.call(caller, call).await;
         }
-        (Method::POST, "/v1/messages/count_tokens") => true,
-        (Method::GET, "/v1/models") => false,
+        (Method::POST, Api::Messages, "messages/count_tokens")
+        | (Method::POST, Api::Responses, "responses/input_tokens")
+        | (Method::POST, Api::Gemini, "countTokens") => true,
+        (Method::GET, _, "models") => false,
         _ => refuse!(NotFound, "gateway-path-unknown"),
     };
     let upstream = gateway.routes.upstream(&caller.payer).await?;
-    let free = if counts {
-        upstream.post("messages/count_tokens", &call)
-    } else {
-        upstream.list_models(call.query.as_deref())
+    let free = match counts {
+        true => upstream.post(&call.path, &call),
+        false => upstream.list_models(call.query.as_deref()),
     };
     forward::free_call(&upstream, free).await
 }
 
-fn key(headers: &HeaderMap) -> &str {
-    let text = |name: &str| headers.get(name)?.to_str().ok().filter(|value| !value.is_empty());
-    text("x-api-key").or_else(|| crate::http::bearer(headers)).unwrap_or_default()
-}
-
-/// In the API's own error shape, which is what its SDKs can show.
-fn error_response(flavor: Flavor, status: StatusCode, message: &str) -> Response {
-    let kind = match status.as_u16() {
-        401 => "authentication_error",
-        402 => "billing_error",
-        403 => "permission_error",
-        404 => "not_found_error",
-        413 => "request_too_large",
-        500.. => "api_error",
-        _ => "invalid_request_error",
-    };
-    let body = match flavor {
-        Flavor::Anthropic => json!({"type": "error", "error": {"type": kind, "message": message}}),
-        Flavor::Openai => {
-            json!({"error": {"message": message, "type": kind, "param": null, "code": kind}})
-        }
-    };
-    let mut response = (status, Json(body)).into_response();
-    if status.is_client_error() {
-        response.headers_mut().insert("x-should-retry", HeaderValue::from_static("false"));
-    }
-    response
+fn key(head: &Parts) -> &str {
+    let text = |name| head.headers.get(name)?.to_str().ok().filter(|value| !value.is_empty());
+    let in_query = || head.uri.query()?.split('&').find_map(|pair| pair.strip_prefix("key="));
+    let in_header = text("x-api-key").or_else(|| text("x-goog-api-key"));
+    in_header.or_else(|| crate::http::bearer(&head.headers)).or_else(in_query).unwrap_or_default()
 }

@@ -1,7 +1,7 @@
 //! Tries a resource by listing its models, which proves the address and the key and costs nothing.
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::forward;
 use super::upstream::{Clients, Upstream};
@@ -28,16 +28,14 @@ pub enum Outcome {
     Failed,
 }
 
-#[derive(Deserialize)]
-struct Listing {
-    /// Ollama sends null when it has none.
-    #[serde(deserialize_with = "Option::deserialize")]
-    data: Option<Vec<Model>>,
-}
-
-#[derive(Deserialize)]
-struct Model {
-    id: String,
+/// `None` if it is no list of models. Ollama sends null when it has none.
+fn models(flavor: Flavor, body: &[u8]) -> Option<Vec<String>> {
+    let (list, name) = if flavor == Flavor::Gemini { ("models", "name") } else { ("data", "id") };
+    let body: serde_json::Value = serde_json::from_slice(body).ok()?;
+    let listed = body.get(list)?.as_array().into_iter().flatten();
+    listed
+        .map(|model| Some(model[name].as_str()?.trim_start_matches("models/").to_owned()))
+        .collect()
 }
 
 pub async fn run(resource: &Resource) -> Trial {
@@ -56,23 +54,25 @@ pub async fn run(resource: &Resource) -> Trial {
 
 async fn list(resource: &Resource) -> Result<(Outcome, Text, Vec<String>)> {
     let upstream = Upstream::new(resource, &Clients::default())?;
-    let query = (resource.flavor == Flavor::Anthropic).then_some("limit=1000");
+    let query = match resource.flavor {
+        Flavor::Anthropic => Some("limit=1000"),
+        Flavor::Gemini => Some("pageSize=1000"),
+        Flavor::Openai => None,
+    };
     let (head, body) =
         forward::free_call(&upstream, upstream.list_models(query)).await?.into_parts();
     let body = axum::body::to_bytes(body, usize::MAX).await?;
     let said = clip::line(&String::from_utf8_lossy(&body), 300);
-    Ok(match (head.status.as_u16(), serde_json::from_slice::<Listing>(&body)) {
-        (200, Ok(listing)) => {
-            let models: Vec<_> = listing.data.into_iter().flatten().map(|model| model.id).collect();
-            (Outcome::Ok, text!("provider-models", count = models.len()), models)
-        }
-        (401, _) => refuse!(
+    let is_key_wrong = head.status == 401 || said.contains("API key not valid");
+    Ok(match models(resource.flavor, &body).filter(|_| head.status == 200) {
+        Some(models) => (Outcome::Ok, text!("provider-models", count = models.len()), models),
+        None if is_key_wrong => refuse!(
             Denied,
             "provider-key-refused",
             reference = resource.secret_ref.as_deref().unwrap_or("none"),
             said = said
         ),
-        _ => (
+        None => (
             Outcome::Warn,
             text!("provider-no-models", status = &head.status, said = said),
             Vec::new(),

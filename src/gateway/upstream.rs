@@ -12,7 +12,8 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use url::Url;
 
-use super::{Call, request};
+use super::api::{Api, Call};
+use super::request;
 use crate::catalog::resources::{Flavor, Resource};
 use crate::http;
 
@@ -20,8 +21,14 @@ use crate::http;
 const LONGEST_SILENCE: Duration = Duration::from_secs(30 * 60);
 const FREE_CALL_TIMEOUT: Duration = Duration::from_secs(15);
 /// Any other header could carry the client's key, or pick another account at the provider.
-const FORWARDED_HEADERS: [&str; 4] =
-    ["accept", "anthropic-version", "anthropic-beta", "user-agent"];
+const FORWARDED_HEADERS: [&str; 6] = [
+    "accept",
+    "anthropic-version",
+    "anthropic-beta",
+    "openai-beta",
+    "user-agent",
+    "x-openai-internal-codex-responses-lite",
+];
 
 /// One connection pool for each origin.
 #[derive(Default)]
@@ -46,8 +53,8 @@ impl Upstream {
         Ok(Self { resource: resource.id.clone(), flavor: resource.flavor, base, key, client })
     }
 
-    pub fn require(&self, flavor: Flavor) -> Result<()> {
-        if flavor != self.flavor {
+    pub fn require(&self, api: Api) -> Result<()> {
+        if !api.is_served_by(self.flavor) {
             refuse!(
                 Invalid,
                 "gateway-wrong-api",
@@ -65,17 +72,21 @@ impl Upstream {
             .is_some_and(|host| host.ends_with("api.openai.com") || host.ends_with(".azure.com"))
     }
 
-    pub fn output_limit_key(&self) -> &'static str {
-        if self.flavor == Flavor::Openai && self.is_openai_itself() {
-            "max_completion_tokens"
-        } else {
-            "max_tokens"
+    pub fn output_limit_key(&self, api: Api) -> &'static str {
+        match api {
+            Api::Responses => "max_output_tokens",
+            Api::Chat if self.is_openai_itself() => "max_completion_tokens",
+            Api::Chat | Api::Messages | Api::Gemini => "max_tokens",
         }
     }
 
     /// For a request that names no limit: the most that nearly every such model accepts.
-    pub fn usual_output_limit(&self) -> u64 {
-        if self.is_openai_itself() { 16_384 } else { 8192 }
+    pub fn usual_output_limit(&self, api: Api) -> u64 {
+        match api {
+            Api::Responses | Api::Gemini => 32_768,
+            Api::Chat if self.is_openai_itself() => 16_384,
+            Api::Chat | Api::Messages => 8192,
+        }
     }
 
     fn request(
@@ -86,8 +97,10 @@ impl Upstream {
         theirs: &HeaderMap,
     ) -> RequestBuilder {
         let mut url = self.base.clone();
-        url.set_path(&format!("{}{path}", self.base.path()));
-        url.set_query(query);
+        let is_borrowed = self.flavor == Flavor::Gemini && path == Flavor::Openai.call_path();
+        let below = if is_borrowed { "openai/" } else { "" };
+        url.set_path(&format!("{}{below}{path}", self.base.path()));
+        url.set_query(query.filter(|query| !query.is_empty()));
         let mut headers = HeaderMap::new();
         for name in FORWARDED_HEADERS {
             for value in theirs.get_all(name) {
@@ -100,7 +113,8 @@ impl Upstream {
         let request = self.client.request(method, url).headers(headers);
         match (self.key.as_ref().map(ExposeSecret::expose_secret), self.flavor) {
             (Some(key), Flavor::Anthropic) => request.header("x-api-key", key),
-            (Some(key), Flavor::Openai) => request.bearer_auth(key),
+            (Some(key), Flavor::Gemini) if !is_borrowed => request.header("x-goog-api-key", key),
+            (Some(key), Flavor::Openai | Flavor::Gemini) => request.bearer_auth(key),
             (None, _) => request,
         }
     }
@@ -118,12 +132,15 @@ impl Upstream {
     pub async fn count_input(&self, call: &Call) -> Option<u64> {
         #[derive(Deserialize)]
         struct Count {
+            #[serde(alias = "totalTokens")]
             input_tokens: u64,
         }
-        let body =
-            (self.flavor == Flavor::Anthropic).then(|| request::input_only(&call.body))??;
-        let request =
-            self.post("messages/count_tokens", call).body(body).timeout(FREE_CALL_TIMEOUT);
+        let (path, body) = request::counting(call)?;
+        let request = self.request(Method::POST, &path, None, &call.headers);
+        let request = request
+            .header(header::CONTENT_TYPE, "application/json")
+            .body(body)
+            .timeout(FREE_CALL_TIMEOUT);
         let answer = request.send().await.ok()?.error_for_status().ok()?;
         Some(answer.json::<Count>().await.ok()?.input_tokens)
     }

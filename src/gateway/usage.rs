@@ -5,22 +5,31 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 use serde::Deserialize;
 
+use super::api::Api;
 use crate::budget::Usage;
-use crate::catalog::resources::Flavor;
 
 /// A longer line is passed on but not read. Usage comes in short ones.
 const MAX_LINE: usize = 1 << 20;
 
-/// A quote inside a JSON string is escaped, so a model's words cannot match.
-static USAGE_KEY: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\"usage\""));
+/// Spares parsing the events that cannot hold usage.
+static USAGE_KEY: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\"usage"));
 
 #[derive(Deserialize)]
 struct Carrier {
+    #[serde(alias = "usageMetadata")]
     usage: Option<Counts>,
     message: Option<Box<Carrier>>,
+    response: Option<Box<Carrier>>,
+    candidates: Option<Vec<Candidate>>,
 }
 
-/// Both APIs' fields. Their names do not overlap.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Candidate {
+    finish_reason: Option<serde::de::IgnoredAny>,
+}
+
+/// Every API's fields.
 #[derive(Default, Deserialize)]
 struct Counts {
     input_tokens: Option<u64>,
@@ -30,10 +39,20 @@ struct Counts {
     cache_creation: Option<Details>,
     iterations: Option<Vec<Counts>>,
     r#type: Option<String>,
+    #[serde(alias = "promptTokenCount")]
     prompt_tokens: Option<u64>,
     completion_tokens: Option<u64>,
     total_tokens: Option<u64>,
     prompt_tokens_details: Option<Details>,
+    input_tokens_details: Option<Details>,
+    #[serde(rename = "toolUsePromptTokenCount")]
+    tool_prompt: Option<u64>,
+    #[serde(rename = "cachedContentTokenCount")]
+    cached_content: Option<u64>,
+    #[serde(rename = "candidatesTokenCount")]
+    candidates: Option<u64>,
+    #[serde(rename = "thoughtsTokenCount")]
+    thoughts: Option<u64>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -44,7 +63,7 @@ struct Details {
 }
 
 pub struct Meter {
-    flavor: Flavor,
+    api: Api,
     usage: Usage,
     /// Anthropic leaves what it spends on compacting out of the totals.
     compaction: (u64, u64),
@@ -54,9 +73,9 @@ pub struct Meter {
 }
 
 impl Meter {
-    pub fn new(flavor: Flavor) -> Self {
+    pub fn new(api: Api) -> Self {
         Self {
-            flavor,
+            api,
             usage: Usage::default(),
             compaction: (0, 0),
             is_final: false,
@@ -78,7 +97,11 @@ impl Meter {
 
     pub fn read_whole(&mut self, body: &[u8]) {
         self.bytes += body.len() as u64;
-        self.read_json(body);
+        // Without `alt=sse`, Gemini's stream is one list.
+        match serde_json::from_slice::<Vec<Carrier>>(body) {
+            Ok(chunks) => chunks.into_iter().for_each(|chunk| self.read(chunk)),
+            Err(_) => self.read_json(body),
+        }
     }
 
     /// Takes server-sent events in pieces of any size.
@@ -104,18 +127,39 @@ impl Meter {
     }
 
     fn read_json(&mut self, json: &[u8]) {
-        let Ok(carrier) = serde_json::from_slice::<Carrier>(json) else { return };
+        if let Ok(carrier) = serde_json::from_slice(json) {
+            self.read(carrier);
+        }
+    }
+
+    fn read(&mut self, carrier: Carrier) {
         // Usage inside `message` opens an Anthropic stream, and its output is still to come.
         let is_last_word = carrier.usage.is_some();
-        let Some(counts) = carrier.usage.or(carrier.message.and_then(|message| message.usage))
-        else {
-            return;
+        let inner = carrier.message.or(carrier.response).and_then(|inner| inner.usage);
+        let Some(counts) = carrier.usage.or(inner) else { return };
+        let Counts { prompt_tokens, completion_tokens, input_tokens, output_tokens, .. } = counts;
+        self.is_final |= match self.api {
+            Api::Messages => self.read_anthropic(&counts) && is_last_word,
+            Api::Chat => self.read_openai(prompt_tokens.zip(completion_tokens), &counts),
+            Api::Responses => self.read_openai(input_tokens.zip(output_tokens), &counts),
+            // A prompt that was blocked has no candidates.
+            Api::Gemini => {
+                let mut candidates = carrier.candidates.iter().flatten();
+                self.read_gemini(&counts) && candidates.all(|one| one.finish_reason.is_some())
+            }
         };
-        let is_whole = match self.flavor {
-            Flavor::Anthropic => self.read_anthropic(&counts),
-            Flavor::Openai => self.read_openai(&counts),
+    }
+
+    fn read_gemini(&mut self, counts: &Counts) -> bool {
+        let Some(prompt) = counts.prompt_tokens else { return false };
+        let sum = |one: Option<u64>, other: Option<u64>| {
+            one.unwrap_or(0).saturating_add(other.unwrap_or(0))
         };
-        self.is_final |= is_last_word && is_whole;
+        let cache_read = counts.cached_content.unwrap_or(0);
+        let input = sum(Some(prompt.saturating_sub(cache_read)), counts.tool_prompt);
+        let output = sum(counts.candidates, counts.thoughts);
+        self.usage = Usage { input, output, cache_read, ..Usage::default() };
+        true
     }
 
     /// Counts are cumulative, and an event leaves out those that have not changed.
@@ -143,12 +187,10 @@ impl Meter {
         counts.output_tokens.is_some()
     }
 
-    fn read_openai(&mut self, counts: &Counts) -> bool {
-        let (Some(prompt), Some(completion)) = (counts.prompt_tokens, counts.completion_tokens)
-        else {
-            return false;
-        };
-        let details = counts.prompt_tokens_details.unwrap_or_default();
+    fn read_openai(&mut self, totals: Option<(u64, u64)>, counts: &Counts) -> bool {
+        let Some((prompt, completion)) = totals else { return false };
+        let details =
+            counts.prompt_tokens_details.or(counts.input_tokens_details).unwrap_or_default();
         let (cache_read, cache_write) =
             (details.cached_tokens.unwrap_or(0), details.cache_write_tokens.unwrap_or(0));
         // xAI counts reasoning in the total but not in the completion.
@@ -178,14 +220,14 @@ mod tests {
 
     #[test]
     fn a_stream_cut_before_its_usage_is_not_final() {
-        let mut meter = Meter::new(Flavor::Anthropic);
+        let mut meter = Meter::new(Api::Messages);
         meter.read_stream(&ANTHROPIC.as_bytes()[..ANTHROPIC.len() - 20]);
         assert!(matches!(meter.reading(), (Usage { input: 10, .. }, false)));
     }
 
     #[test]
     fn openai_counts_cached_tokens_inside_the_prompt() {
-        let mut meter = Meter::new(Flavor::Openai);
+        let mut meter = Meter::new(Api::Chat);
         meter.read_whole(br#"{"usage":{"prompt_tokens":100,"completion_tokens":5,"total_tokens":130,"prompt_tokens_details":{"cached_tokens":60}}}"#);
         assert_eq!(
             meter.reading(),
@@ -193,12 +235,35 @@ mod tests {
         );
     }
 
+    #[test]
+    fn responses_reports_at_the_end_and_gemini_all_along() {
+        let responses = [
+            r#"{"type":"response.created","response":{"usage":null}}"#,
+            r#"{"response":{"usage":{"input_tokens":100,"output_tokens":30,"input_tokens_details":{"cached_tokens":60}}}}"#,
+        ];
+        let gemini = [
+            r#"{"candidates":[{}],"usageMetadata":{"promptTokenCount":100}}"#,
+            r#"{"candidates":[{"finishReason":"STOP"}],"usageMetadata":{"promptTokenCount":100,"cachedContentTokenCount":60,"candidatesTokenCount":20,"thoughtsTokenCount":10}}"#,
+        ];
+        let expected = (Usage { input: 40, output: 30, cache_read: 60, ..Usage::default() }, true);
+        for (api, [first, last]) in [(Api::Responses, responses), (Api::Gemini, gemini)] {
+            let mut meter = Meter::new(api);
+            meter.read_stream(format!("data: {first}\n\n").as_bytes());
+            assert!(!meter.reading().1);
+            meter.read_stream(format!("data: {last}\n\n").as_bytes());
+            assert_eq!(meter.reading(), expected);
+        }
+        let mut meter = Meter::new(Api::Gemini);
+        meter.read_whole(format!("[{}]", gemini.join(",")).as_bytes());
+        assert_eq!(meter.reading(), expected);
+    }
+
     proptest! {
         #![proptest_config(crate::seeded())]
 
         #[test]
         fn the_reading_does_not_depend_on_the_chunks(size in 1..ANTHROPIC.len()) {
-            let mut meter = Meter::new(Flavor::Anthropic);
+            let mut meter = Meter::new(Api::Messages);
             ANTHROPIC.as_bytes().chunks(size).for_each(|chunk| meter.read_stream(chunk));
             let expected = Usage { input: 10, output: 5, cache_read: 20, cache_write: 30, cache_write_1h: 40 };
             prop_assert_eq!(meter.reading(), (expected, true));

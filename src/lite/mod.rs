@@ -22,6 +22,7 @@ use crate::clip;
 pub use transcript::Turn;
 use transcript::{ToolResult, Transcript};
 use wire::Reply;
+pub use wire::error_message;
 
 /// Where a job's checkout is, as its agent sees it.
 pub const WORKSPACE: &str = "/workspace";
@@ -184,7 +185,7 @@ impl Lite<'_> {
             } else if !may_pass || attempts == MOST_ATTEMPTS || pause > LONGEST_PAUSE {
                 refuse!(
                     Unavailable,
-                    "lite-refused",
+                    "model-refused",
                     status = u32::from(head.status.as_u16()),
                     said = said
                 );

@@ -29,7 +29,7 @@ pub async fn assemble(
         }
         let words = match flavor {
             Flavor::Anthropic => reply.add_anthropic(&event),
-            Flavor::Openai => reply.add_openai(&event["choices"][0]),
+            Flavor::Openai | Flavor::Gemini => reply.add_openai(&event["choices"][0]),
         };
         if let Some(words) = words.filter(|words| !words.is_empty()) {
             draft.send_modify(|text| text.push_str(words));
@@ -115,7 +115,7 @@ impl Assembly {
         merge(&mut message, &self.message);
         Some(match flavor {
             Flavor::Anthropic => json!({"content": self.blocks, "stop_reason": self.stop}),
-            Flavor::Openai => {
+            Flavor::Openai | Flavor::Gemini => {
                 json!({"choices": [{"message": message, "finish_reason": self.stop}]})
             }
         })

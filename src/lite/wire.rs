@@ -25,7 +25,7 @@ pub struct ToolCall {
 pub fn request(lite: &Lite<'_>, turns: &[Turn], tools: &[&str]) -> Vec<u8> {
     let mut body = match lite.flavor {
         Flavor::Anthropic => anthropic_request(lite, turns, tools),
-        Flavor::Openai => openai_request(lite, turns, tools),
+        Flavor::Openai | Flavor::Gemini => openai_request(lite, turns, tools),
     };
     if lite.draft.is_some() {
         body["stream"] = true.into();
@@ -121,7 +121,7 @@ pub fn reply(flavor: Flavor, body: &[u8]) -> Option<Reply> {
     let body: Value = serde_json::from_slice(body).ok()?;
     match flavor {
         Flavor::Anthropic => anthropic_reply(&body),
-        Flavor::Openai => openai_reply(body.get("choices")?.get(0)?),
+        Flavor::Openai | Flavor::Gemini => openai_reply(body.get("choices")?.get(0)?),
     }
 }
 

@@ -61,13 +61,21 @@ impl Driver<'_> {
         let stop = async {
             let deadline = Duration::from_secs(stage.timeout_s.into());
             match &pass {
-                Some(pass) => drop(tokio::time::timeout(deadline, pass.until_exhausted()).await),
+                Some(pass) => drop(tokio::time::timeout(deadline, pass.until_final()).await),
                 None => tokio::time::sleep(deadline).await,
             }
         };
         let Outcome { finished, changes, pictures } =
             self.in_sandbox(&run, &agent.id, &files, stop).await?;
-        let exhaustion = pass.as_ref().and_then(RunPass::exhaustion);
+        let exhaustion =
+            pass.as_ref().and_then(RunPass::fault).filter(|(_, is_final)| *is_final).map(
+                |(fault, _)| match fault {
+                    crate::gateway::Fault::Stop(stop) => stop,
+                    crate::gateway::Fault::Limit { said, .. } => {
+                        Stop::new(text!("model-refused", status = 429u32, said = said), "")
+                    }
+                },
+            );
         if pass.is_some() {
             drop(pass);
             self.app.bank.flush().await;

@@ -27,7 +27,7 @@ struct Vendor {
     models: &'static [&'static str],
 }
 
-const VENDORS: [Vendor; 2] = [
+const VENDORS: [Vendor; 3] = [
     Vendor {
         flavor: Flavor::Anthropic,
         prefix: "ANTHROPIC",
@@ -39,6 +39,12 @@ const VENDORS: [Vendor; 2] = [
         prefix: "OPENAI",
         endpoint: "https://api.openai.com",
         models: &["gpt-5.2", "gpt-5.1", "gpt-5", "gpt-4.1"],
+    },
+    Vendor {
+        flavor: Flavor::Gemini,
+        prefix: "GEMINI",
+        endpoint: "https://generativelanguage.googleapis.com",
+        models: &["gemini-3.1-pro-preview", "gemini-2.5-pro"],
     },
 ];
 
@@ -229,7 +235,7 @@ fn variable(name: &str) -> Option<String> {
 }
 
 fn vendor(flavor: Flavor) -> &'static Vendor {
-    &VENDORS[usize::from(flavor == Flavor::Openai)]
+    &VENDORS[flavor as usize]
 }
 
 async fn locate(options: &Options, questions: &Questions, config: &Config) -> Result<Resource> {
@@ -286,6 +292,7 @@ async fn locate(options: &Options, questions: &Questions, config: &Config) -> Re
     let kinds = [
         "An Anthropic API key",
         "An OpenAI API key",
+        "A Gemini API key",
         "A local server, such as Ollama or llama.cpp",
     ]
     .map(String::from);

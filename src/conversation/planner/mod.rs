@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use axum::body::Body;
-use axum::http::{HeaderMap, Response};
+use axum::http::Response;
 use serde_json::json;
 use tokio::sync::watch;
 
@@ -184,8 +184,6 @@ struct InProcess<'a> {
 
 impl Model for InProcess<'_> {
     async fn post(&self, body: Vec<u8>) -> Result<Response<Body>> {
-        let call =
-            Call { flavor: self.flavor, query: None, headers: HeaderMap::new(), body: body.into() };
-        self.gateway.call(self.caller.clone(), call).await
+        self.gateway.call(self.caller.clone(), Call::plain(self.flavor, body.into())).await
     }
 }

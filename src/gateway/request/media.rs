@@ -16,6 +16,29 @@ impl Media {
     }
 }
 
+/// A content block or, in Gemini's words, a part.
+#[derive(Deserialize)]
+struct Block {
+    r#type: Option<String>,
+    #[serde(alias = "parts")]
+    content: Option<Media>,
+    #[serde(alias = "inlineData", alias = "fileData", alias = "file_data")]
+    inline_data: Option<File>,
+    #[serde(alias = "functionResponse")]
+    function_response: Option<Box<Block>>,
+}
+
+/// In a Responses block, `file_data` is the file's own bytes.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum File {
+    Typed {
+        #[serde(alias = "mimeType")]
+        mime_type: String,
+    },
+    Other(de::IgnoredAny),
+}
+
 impl<'de> Deserialize<'de> for Media {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(Self::default())
@@ -34,16 +57,18 @@ impl<'de> Visitor<'de> for Media {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut blocks: A) -> Result<Self, A::Error> {
-        #[derive(Deserialize)]
-        struct Block {
-            r#type: Option<String>,
-            content: Option<Media>,
-        }
         while let Some(block) = blocks.next_element::<Block>()? {
-            match block.r#type.as_deref() {
-                Some("image" | "image_url") => self.images += 1,
-                Some("document" | "file" | "input_audio" | "video_url") => self.documents += 1,
-                _ => self.add(block.content.unwrap_or_default()),
+            match (block.r#type.as_deref(), block.inline_data) {
+                (Some("image" | "image_url" | "input_image"), _) => self.images += 1,
+                (_, Some(File::Typed { mime_type })) if mime_type.starts_with("image/") => {
+                    self.images += 1
+                }
+                (Some("document" | "file" | "input_file" | "input_audio" | "video_url"), _)
+                | (_, Some(_)) => self.documents += 1,
+                _ => {
+                    let inner = block.function_response.and_then(|response| response.content);
+                    self.add(block.content.or(inner).unwrap_or_default())
+                }
             }
         }
         Ok(self)

@@ -3,19 +3,20 @@
 //! Bodies run to hundreds of kilobytes, so no tree is built. A field that appears twice is an
 //! error, so the provider cannot read another limit or model than the one that was held for.
 
+mod fields;
 mod media;
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 use std::ops::Range;
 
 use anyhow::Result;
 use bytes::Bytes;
-use serde::de::IgnoredAny;
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::catalog::resources::Flavor;
+use super::api::{Api, Call, gemini_target};
+use fields::{Fields, Generation, Message, Raw};
 use media::Media;
 
 /// Tokens that providers add around tool definitions.
@@ -26,184 +27,107 @@ const TEMPLATE_ALLOWANCE: u64 = 64;
 const DOCUMENT_ALLOWANCE: u64 = 1_000_000;
 const LEAST_THINKING: u64 = 1024;
 const MAX_MODEL_NAME: usize = 200;
-/// Anthropic defines these tools, but the client runs them.
-const CLIENT_TOOLS: [&str; 4] = ["bash_", "text_editor_", "computer_", "memory_"];
-
-type Raw<'a> = Option<&'a RawValue>;
-
-#[derive(Deserialize)]
-struct Fields<'a> {
-    #[serde(borrow)]
-    model: Cow<'a, str>,
-    #[serde(borrow, default, deserialize_with = "even_if_null")]
-    max_tokens: Raw<'a>,
-    #[serde(borrow, default, deserialize_with = "even_if_null")]
-    max_completion_tokens: Raw<'a>,
-    stream: Option<bool>,
-    #[serde(borrow, default, deserialize_with = "even_if_null")]
-    stream_options: Raw<'a>,
-    #[serde(borrow)]
-    thinking: Raw<'a>,
-    #[serde(borrow, default)]
-    messages: Vec<Message<'a>>,
-    tools: Option<Vec<Tool>>,
-    n: Option<u64>,
-    service_tier: Option<String>,
-    speed: Option<String>,
-    inference_geo: Option<String>,
-    mcp_servers: Option<Vec<IgnoredAny>>,
-    models: Option<IgnoredAny>,
-    plugins: Option<IgnoredAny>,
-    container: Option<IgnoredAny>,
-    web_search_options: Option<IgnoredAny>,
-    audio: Option<IgnoredAny>,
-    prediction: Option<IgnoredAny>,
-}
-
-#[derive(Deserialize)]
-struct Message<'a> {
-    #[serde(borrow)]
-    content: Raw<'a>,
-}
-
-#[derive(Deserialize)]
-struct Tool {
-    r#type: Option<String>,
-}
-
-fn even_if_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Raw<'de>, D::Error> {
-    Deserialize::deserialize(deserializer).map(Some)
-}
 
 pub struct Request<'a> {
-    flavor: Flavor,
+    call: &'a Call,
     fields: Fields<'a>,
-    output_limit: Option<u64>,
-    input_bound: u64,
+    generation: Generation,
+    pub output_limit: Option<u64>,
+    /// No tokenizer makes more than one token of a byte.
+    pub input_bound: u64,
+    pub has_tools: bool,
+}
+
+fn malformed(cause: &dyn std::fmt::Display) -> anyhow::Error {
+    refusal!(Invalid, "gateway-malformed", cause = crate::clip::line(&cause.to_string(), 200))
+}
+
+fn read<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Result<T> {
+    serde_json::from_str(raw.get()).map_err(|error| malformed(&error))
+}
+
+fn is_list(raw: &&RawValue) -> bool {
+    raw.get().starts_with('[')
 }
 
 impl<'a> Request<'a> {
-    pub fn parse(flavor: Flavor, body: &'a [u8]) -> Result<Self> {
-        let malformed = |cause: &dyn std::fmt::Display| {
-            refusal!(
-                Invalid,
-                "gateway-malformed",
-                cause = crate::clip::line(&cause.to_string(), 200)
-            )
-        };
-        let fields: Fields<'_> = serde_json::from_slice(body).map_err(|error| malformed(&error))?;
-        if fields.model.len() > MAX_MODEL_NAME || !body.trim_ascii_start().starts_with(b"{") {
-            return Err(malformed(&"model"));
+    pub fn parse(call: &'a Call) -> Result<Self> {
+        let (api, body) = (call.api, &call.body[..]);
+        let mut fields: Fields<'_> =
+            serde_json::from_slice(body).map_err(|error| malformed(&error))?;
+        if let Some((model, _)) = gemini_target(&call.path) {
+            fields.model = model.into();
         }
-        if let Some(feature) = fields.unbounded() {
+        let is_named = (1..=MAX_MODEL_NAME).contains(&fields.model.len());
+        if !is_named || !body.trim_ascii_start().starts_with(b"{") {
+            return Err(malformed(&"it needs a `model`"));
+        }
+        let generation = fields.generation_config.filter(|_| api == Api::Gemini);
+        let generation: Generation = generation.map_or(Ok(None), read)?.unwrap_or_default();
+        let items: Vec<Message<'_>> = fields.input.filter(is_list).map_or(Ok(Vec::new()), read)?;
+        let messages = || fields.messages.iter().chain(&items).chain(&fields.system_instruction);
+        let tools = || messages().flat_map(|item| &item.tools).chain(&fields.tools).flatten();
+
+        let stored =
+            messages().find_map(|item| item.r#type.as_deref().filter(|it| *it == "item_reference"));
+        let unbounded = fields.unbounded().or(generation.unbounded()).or(stored).map(String::from);
+        if let Some(feature) = unbounded.or_else(|| tools().find_map(|tool| tool.hosted(api, true)))
+        {
             refuse!(Invalid, "gateway-unbounded", feature = feature);
         }
-        let mut output_limit = None;
-        for limit in fields.limits(flavor).filter_map(|(_, raw)| raw) {
-            let limit = serde_json::from_str::<Option<std::num::NonZeroU32>>(limit.get())
-                .map_err(|error| malformed(&error))?;
-            output_limit = output_limit.max(limit.map(|limit| limit.get().into()));
+        let mut output_limit = generation.max_output_tokens;
+        for limit in fields.limits(api).filter_map(|(_, raw)| raw) {
+            output_limit = output_limit.max(read::<Option<NonZeroU32>>(limit)?);
         }
         let mut media = Media::default();
-        for content in fields
-            .messages
-            .iter()
-            .filter_map(|message| message.content)
-            .filter(|raw| raw.get().starts_with('['))
-        {
-            media.add(serde_json::from_str(content.get()).map_err(|error| malformed(&error))?);
+        for content in messages().filter_map(|message| message.content).filter(is_list) {
+            media.add(read(content)?);
         }
-        let per_image = match flavor {
-            Flavor::Anthropic => 5000,
-            Flavor::Openai => 50_000,
-        };
-        let tools = if fields.tools.is_some() { TOOLS_ALLOWANCE } else { 0 };
+        let per_image = if api == Api::Messages { 5000 } else { 50_000 };
+        let has_tools = tools().next().is_some();
         let input_bound = body.len() as u64
             + TEMPLATE_ALLOWANCE
-            + tools
+            + u64::from(has_tools) * TOOLS_ALLOWANCE
             + media.images * per_image
             + media.documents.min(1) * DOCUMENT_ALLOWANCE;
-        Ok(Self { flavor, fields, output_limit, input_bound })
+        let output_limit = output_limit.map(|limit| limit.get().into());
+        Ok(Self { call, fields, generation, output_limit, input_bound, has_tools })
     }
 
     pub fn model(&self) -> &str {
         &self.fields.model
     }
 
-    pub fn output_limit(&self) -> Option<u64> {
-        self.output_limit
-    }
-
-    /// No tokenizer makes more than one token of a byte.
-    pub fn input_bound(&self) -> u64 {
-        self.input_bound
-    }
-
-    /// `body`, limited to `output_tokens` and sure to report its usage.
+    /// The body, limited to `output_tokens` and sure to report its usage.
     /// If it has no limit yet, one goes in under `limit_key`.
-    pub fn rewrite(&self, body: &Bytes, output_tokens: u64, limit_key: &str) -> Bytes {
-        let mut edits = Edits { body, list: Vec::new() };
+    pub fn rewrite(mut self, output_tokens: u64, limit_key: &str) -> Bytes {
+        let (api, fields) = (self.call.api, &self.fields);
+        let mut edits = Edits { body: &self.call.body, list: Vec::new() };
         if self.output_limit != Some(output_tokens) {
-            for (key, raw) in self.fields.limits(self.flavor) {
+            for (key, raw) in fields.limits(api) {
                 let is_set = raw.is_some_and(|raw| raw.get() != "null");
                 if is_set || self.output_limit.is_none() && key == limit_key {
                     edits.set(key, raw, output_tokens.to_string());
                 }
             }
             if let Some(thinking) =
-                self.fields.thinking.and_then(|raw| lowered_thinking(raw, output_tokens))
+                fields.thinking.and_then(|raw| lowered_thinking(raw, output_tokens))
             {
-                edits.set("thinking", self.fields.thinking, thinking);
+                edits.set("thinking", fields.thinking, thinking);
+            }
+            if api == Api::Gemini {
+                self.generation.max_output_tokens = NonZeroU32::new(output_tokens as u32);
+                let lowered = serde_json::json!(self.generation).to_string();
+                edits.set("generationConfig", fields.generation_config, lowered);
             }
         }
-        if self.flavor == Flavor::Openai && self.fields.stream == Some(true) {
-            let mut options = self.fields.stream_options.and_then(object).unwrap_or_default();
+        if api == Api::Chat && fields.stream == Some(true) {
+            let mut options = fields.stream_options.and_then(object).unwrap_or_default();
             options.insert("include_usage".to_owned(), true.into());
-            edits.set(
-                "stream_options",
-                self.fields.stream_options,
-                serde_json::Value::from(options).to_string(),
-            );
+            let options = serde_json::Value::from(options).to_string();
+            edits.set("stream_options", fields.stream_options, options);
         }
         edits.apply()
-    }
-}
-
-impl<'a> Fields<'a> {
-    fn limits(&self, flavor: Flavor) -> impl Iterator<Item = (&'static str, Raw<'a>)> {
-        let newer = (flavor == Flavor::Openai)
-            .then_some(("max_completion_tokens", self.max_completion_tokens));
-        [("max_tokens", self.max_tokens)].into_iter().chain(newer)
-    }
-
-    /// A feature whose cost the token counts and prices do not bound.
-    fn unbounded(&self) -> Option<&str> {
-        let other_than = |value: &Option<String>, usual: &[&str]| {
-            value.as_deref().is_some_and(|value| !usual.contains(&value))
-        };
-        let features = [
-            ("n", self.n.is_some_and(|n| n > 1)),
-            ("service_tier", other_than(&self.service_tier, &["auto", "default", "standard_only"])),
-            ("speed", other_than(&self.speed, &["standard"])),
-            ("inference_geo", other_than(&self.inference_geo, &["global"])),
-            ("mcp_servers", self.mcp_servers.as_ref().is_some_and(|servers| !servers.is_empty())),
-            ("models", self.models.is_some()),
-            ("plugins", self.plugins.is_some()),
-            ("container", self.container.is_some()),
-            ("web_search_options", self.web_search_options.is_some()),
-            ("audio", self.audio.is_some()),
-            ("prediction", self.prediction.is_some()),
-        ];
-        let runs_here = |kind: &str| {
-            matches!(kind, "custom" | "function")
-                || CLIENT_TOOLS.iter().any(|start| kind.starts_with(start))
-        };
-        let mut kinds = self.tools.iter().flatten().filter_map(|tool| tool.r#type.as_deref());
-        features
-            .into_iter()
-            .find(|(_, used)| *used)
-            .map(|(name, _)| name)
-            .or_else(|| kinds.find(|kind| !runs_here(kind)))
     }
 }
 
@@ -222,14 +146,29 @@ fn lowered_thinking(raw: &RawValue, output_tokens: u64) -> Option<String> {
     Some(serde_json::Value::from(thinking).to_string())
 }
 
-/// The part of a Messages request that token counting accepts.
-pub fn input_only(body: &[u8]) -> Option<Vec<u8>> {
-    let mut fields: BTreeMap<String, &RawValue> = serde_json::from_slice(body).ok()?;
+/// The path and the body with which the provider counts a call's input. Chat Completions has none.
+pub fn counting(call: &Call) -> Option<(String, Vec<u8>)> {
+    let mut fields: BTreeMap<String, &RawValue> = serde_json::from_slice(&call.body).ok()?;
+    let (path, kept): (_, &[_]) = match call.api {
+        Api::Chat => return None,
+        Api::Messages => {
+            ("messages/count_tokens", &["messages", "system", "thinking", "output_config"])
+        }
+        Api::Responses => {
+            ("responses/input_tokens", &["input", "instructions", "reasoning", "text"])
+        }
+        Api::Gemini => {
+            let model = format!("models/{}", gemini_target(&call.path)?.0);
+            let name = serde_json::value::to_raw_value(&model).ok()?;
+            fields.insert("model".to_owned(), &name);
+            let body = BTreeMap::from([("generateContentRequest", fields)]);
+            return Some((model + ":countTokens", serde_json::to_vec(&body).ok()?));
+        }
+    };
     fields.retain(|key, _| {
-        ["model", "messages", "system", "tools", "tool_choice", "thinking", "output_config"]
-            .contains(&key.as_str())
+        kept.iter().chain(&["model", "tools", "tool_choice"]).any(|kept| kept == key)
     });
-    serde_json::to_vec(&fields).ok()
+    Some((path.to_owned(), serde_json::to_vec(&fields).ok()?))
 }
 
 struct Edits<'a> {

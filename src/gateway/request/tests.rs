@@ -3,31 +3,63 @@ use serde_json::{Value, json};
 
 use super::*;
 
-fn rewritten(flavor: Flavor, body: &str, limit: u64) -> Value {
-    let body = Bytes::from(body.to_owned());
-    serde_json::from_slice(&Request::parse(flavor, &body).unwrap().rewrite(
-        &body,
-        limit,
-        "max_tokens",
-    ))
-    .unwrap()
+fn call(api: Api, body: &str) -> Call {
+    let path = if api == Api::Gemini { "models/m:generateContent" } else { "" }.to_owned();
+    Call { api, path, query: None, headers: Default::default(), body: body.to_owned().into() }
+}
+
+fn rewritten(api: Api, body: &str, limit: u64) -> Value {
+    let key = if api == Api::Responses { "max_output_tokens" } else { "max_tokens" };
+    serde_json::from_slice(&Request::parse(&call(api, body)).unwrap().rewrite(limit, key)).unwrap()
 }
 
 #[test]
 fn a_request_within_its_budget_is_not_touched() {
-    let body = Bytes::from(r#"{ "max_tokens" : 9, "model":"m", "x": 1.10 }"#);
+    let call = call(Api::Messages, r#"{ "max_tokens" : 9, "model":"m", "x": 1.10 }"#);
+    assert_eq!(Request::parse(&call).unwrap().rewrite(9, "max_tokens"), call.body);
+}
+
+#[test]
+fn responses_and_gemini_get_a_limit_under_their_own_key() {
     assert_eq!(
-        Request::parse(Flavor::Anthropic, &body).unwrap().rewrite(&body, 9, "max_tokens"),
-        body
+        rewritten(Api::Responses, r#"{"model":"m","input":"x"}"#, 70)["max_output_tokens"],
+        70
     );
+    let bare = rewritten(Api::Gemini, r#"{"contents":[]}"#, 70);
+    assert_eq!(bare["generationConfig"], json!({"maxOutputTokens": 70}));
+    let snake = r#"{"generation_config":{"max_output_tokens":900,"topK":3}}"#;
+    let lowered = json!({"generation_config": {"maxOutputTokens": 70, "topK": 3}});
+    assert_eq!(rewritten(Api::Gemini, snake, 70), lowered);
+}
+
+#[test]
+fn hosted_tools_and_stored_context_are_found_wherever_they_are() {
+    for (api, extra) in [
+        (Api::Responses, r#""previous_response_id":"r""#),
+        (Api::Responses, r#""input":[{"type":"item_reference","id":"r"}]"#),
+        (
+            Api::Responses,
+            r#""input":[{"type":"additional_tools","tools":[{"type":"web_search"}]}]"#,
+        ),
+        (Api::Responses, r#""tools":[{"type":"namespace","tools":[{"type":"mcp"}]}]"#),
+        (Api::Gemini, r#""tools":[{"functionDeclarations":[],"google_search":{}}]"#),
+        (Api::Gemini, r#""generationConfig":{"candidate_count":2}"#),
+        (Api::Gemini, r#""generationConfig":{"maxOutputTokens":1,"max_output_tokens":9999}"#),
+        (Api::Gemini, r#""cachedContent":"c""#),
+    ] {
+        assert!(
+            Request::parse(&call(api, &format!(r#"{{"model":"m",{extra}}}"#))).is_err(),
+            "{extra}"
+        );
+    }
 }
 
 #[test]
 fn thinking_shrinks_with_the_output_limit() {
     let body =
         r#"{"model":"m","max_tokens":32000,"thinking":{"type":"enabled","budget_tokens":16000}}"#;
-    assert_eq!(rewritten(Flavor::Anthropic, body, 8000)["thinking"]["budget_tokens"], 4000);
-    assert_eq!(rewritten(Flavor::Anthropic, body, 900)["thinking"], json!({"type": "disabled"}));
+    assert_eq!(rewritten(Api::Messages, body, 8000)["thinking"]["budget_tokens"], 4000);
+    assert_eq!(rewritten(Api::Messages, body, 900)["thinking"], json!({"type": "disabled"}));
 }
 
 #[test]
@@ -43,19 +75,32 @@ fn what_cannot_be_bounded_is_refused() {
         r#""tools":[{"type":"web_search_20250305"}]"#,
     ] {
         let body = format!(r#"{{"model":"m",{extra}}}"#);
-        assert!(Request::parse(Flavor::Openai, body.as_bytes()).is_err(), "{body}");
+        assert!(Request::parse(&call(Api::Chat, &body)).is_err(), "{body}");
     }
 }
 
 #[test]
 fn a_picture_in_a_tool_result_is_allowed_for() {
-    let image =
-        json!({"type": "image", "source": {"type": "url", "url": "https://example.com/a.png"}});
-    let body = json!({"model": "m", "messages": [{"content": [{"type": "tool_result", "content": [image]}]}]});
-    assert!(
-        Request::parse(Flavor::Anthropic, body.to_string().as_bytes()).unwrap().input_bound()
-            > 5000
-    );
+    for (api, extra) in [
+        (
+            Api::Messages,
+            r#""messages":[{"content":[{"type":"tool_result","content":[{"type":"image"}]}]}]"#,
+        ),
+        (
+            Api::Responses,
+            r#""input":[{"type":"function_call_output","output":[{"type":"input_image"}]}]"#,
+        ),
+        (
+            Api::Gemini,
+            r#""contents":[{"parts":[{"functionResponse":{"parts":[{"inlineData":{"mimeType":"image/png"}}]}}]}]"#,
+        ),
+    ] {
+        let call = call(api, &format!(r#"{{"model":"m",{extra}}}"#));
+        assert!(
+            (5000..DOCUMENT_ALLOWANCE).contains(&Request::parse(&call).unwrap().input_bound),
+            "{extra}"
+        );
+    }
 }
 
 #[test]
@@ -65,7 +110,7 @@ fn deep_nesting_is_an_error_and_not_a_crash() {
         r#"[{"content":"#.repeat(50_000),
         "}]".repeat(50_000)
     );
-    assert!(Request::parse(Flavor::Anthropic, body.as_bytes()).is_err());
+    assert!(Request::parse(&call(Api::Messages, &body)).is_err());
 }
 
 proptest! {
@@ -86,7 +131,7 @@ proptest! {
                 body[key] = value;
             }
         }
-        let sent = rewritten(Flavor::Openai, &format!("{body:#}\n"), allowed);
+        let sent = rewritten(Api::Chat, &format!("{body:#}\n"), allowed);
         prop_assert_eq!(keys.iter().filter_map(|key| sent[key].as_u64()).max(), Some(allowed));
         prop_assert_eq!(&sent["stream_options"]["include_usage"], true);
         prop_assert_eq!(&sent["messages"], &body["messages"]);

@@ -76,7 +76,7 @@ async fn work(run: &Run, output: &mut Ends, log: &mut Ends) -> Result<i32> {
                 let origin = relay::start().await?;
                 let (vendor, url) = match access.flavor {
                     Flavor::Anthropic => ("ANTHROPIC", origin),
-                    Flavor::Openai => ("OPENAI", origin + "/v1"),
+                    Flavor::Openai | Flavor::Gemini => ("OPENAI", origin + "/v1"),
                 };
                 command
                     .env(format!("{vendor}_BASE_URL"), url)

@@ -83,6 +83,7 @@ stop-attachment = { $problem } Retry runs the job without it.
 stop-dependency = #{ $job }, which this job builds on, was cancelled. Retry runs this one without it.
 stop-exited = { $agent } exited with status { $status }.
 stop-failed = { $agent } could not finish. { $cause }
+stop-key-refused = The provider refused the key of { $resource }: { $said } An admin can check it with `nodgate resource test { $resource }`. Then retry.
 stop-deadline = { $agent } was stopped at its deadline of { $seconds } seconds. Its work so far is kept.
 stop-no-verdict = { $agent } did not end its review with `VERDICT: PASS` or `VERDICT: FAIL`, and no verdict is never a pass.
 
@@ -159,4 +160,4 @@ lite-missteps = { $model } made { $count } unusable tool calls in a row. It may 
 lite-out-of-steps = The model had not finished after { $count } steps.
 lite-unreadable = The model's reply is not in the format of its resource's flavor: { $said }
 lite-key-refused = The provider refused the key: { $said } An admin can check it with `nodgate resource test`.
-lite-refused = The model call failed with status { $status }: { $said }
+model-refused = The model call failed with status { $status }: { $said }

@@ -60,7 +60,7 @@ key-unknown = There is no key { $id }. `nodgate key list` lists them.
 ## The gateway
 
 gateway-key-wrong = That key is unknown or revoked, or its run has ended. An admin can make one with `nodgate key add RESOURCE project:ID`.
-gateway-path-unknown = The gateway serves only POST /v1/messages, /v1/messages/count_tokens and /v1/chat/completions, and GET /v1/models.
+gateway-path-unknown = The gateway serves only Messages, Chat Completions, Responses and Gemini’s generateContent, with their token counts and lists of models.
 gateway-wrong-api = This key is for { $resource }, which speaks another API. Send the request to /v1/{ $path }.
 gateway-malformed = The request cannot be read: { $cause }.
 gateway-unbounded = The cost of `{ $feature }` cannot be bounded before the call, so it is refused. Leave it out of the request.

@@ -68,6 +68,7 @@ stop-attachment = { $problem }再試行すると、そのファイルなしで�
 stop-dependency = このジョブが依存する #{ $job } はキャンセルされました。再試行すると、その変更なしでこのジョブを実行します。
 stop-exited = { $agent } がステータス { $status } で終了しました。
 stop-failed = { $agent } は作業を完了できませんでした。{ $cause }
+stop-key-refused = プロバイダーが { $resource } のキーを拒否しました: { $said } 管理者が `nodgate resource test { $resource }` で確認してから、再試行してください。
 stop-deadline = 制限時間の { $seconds } 秒に達したため、{ $agent } を停止しました。ここまでの作業内容は残っています。
 stop-no-verdict = { $agent } のレビューの末尾に `VERDICT: PASS` も `VERDICT: FAIL` もありません。判定がない場合は通過になりません。
 
@@ -134,4 +135,4 @@ lite-missteps = { $model } が無効なツール呼び出しを { $count } 回�
 lite-out-of-steps = モデルは { $count } ステップ以内に作業を完了できませんでした。
 lite-unreadable = モデルの応答がリソースの API 形式（flavor）と一致しません：{ $said }
 lite-key-refused = プロバイダーがキーを拒否しました：{ $said } 管理者が `nodgate resource test` で確認できます。
-lite-refused = モデルの呼び出しがステータス { $status } で失敗しました：{ $said }
+model-refused = モデルの呼び出しがステータス { $status } で失敗しました：{ $said }

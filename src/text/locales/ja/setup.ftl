@@ -52,7 +52,7 @@ budget-grant-spent = { $scope } は{ $period }予算 { $cap } のうち { $spent
 key-unknown = キー { $id } はありません。`nodgate key list` で一覧を表示できます。
 
 gateway-key-wrong = このキーは存在しないか、失効しているか、対応する実行が終了しています。管理者が `nodgate key add RESOURCE project:ID` で発行できます。
-gateway-path-unknown = ゲートウェイが対応しているのは POST /v1/messages、/v1/messages/count_tokens、/v1/chat/completions と GET /v1/models だけです。
+gateway-path-unknown = ゲートウェイが扱うのは Messages、Chat Completions、Responses、Gemini の generateContent と、それらのトークン計数およびモデル一覧だけです。
 gateway-wrong-api = このキーは、別の API を使う { $resource } 用です。リクエストは /v1/{ $path } に送信してください。
 gateway-malformed = リクエストを読み取れません：{ $cause }。
 gateway-unbounded = `{ $feature }` は呼び出し前に費用の上限を見積もれないため、拒否しました。リクエストから外してください。

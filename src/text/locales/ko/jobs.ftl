@@ -68,6 +68,7 @@ stop-attachment = { $problem } 재시도하면 해당 파일 없이 작업을 �
 stop-dependency = 이 작업이 의존하는 #{ $job } 작업이 취소되었습니다. 재시도하면 해당 작업 없이 실행합니다.
 stop-exited = { $agent } 에이전트가 종료되었습니다(종료 코드 { $status }).
 stop-failed = { $agent } 에이전트가 완료하지 못했습니다. { $cause }
+stop-key-refused = 제공자가 { $resource }의 키를 거부했습니다: { $said } 관리자가 `nodgate resource test { $resource }`로 확인한 뒤 다시 시도하세요.
 stop-deadline = { $agent } 에이전트가 제한 시간 { $seconds }초에 도달해 중지되었습니다. 지금까지의 결과물은 보존됩니다.
 stop-no-verdict = { $agent } 에이전트의 리뷰 끝에 `VERDICT: PASS` 또는 `VERDICT: FAIL` 판정이 없습니다. 판정이 없으면 통과로 보지 않습니다.
 
@@ -134,4 +135,4 @@ lite-missteps = { $model } 모델이 잘못된 도구 호출을 { $count }회 �
 lite-out-of-steps = 모델이 { $count }스텝 안에 완료하지 못했습니다.
 lite-unreadable = 모델의 응답이 리소스의 API 형식(flavor)과 맞지 않습니다: { $said }
 lite-key-refused = 제공업체가 키를 거부했습니다: { $said } 관리자가 `nodgate resource test` 명령으로 확인할 수 있습니다.
-lite-refused = 모델 호출이 실패했습니다(상태 코드 { $status }): { $said }
+model-refused = 모델 호출이 실패했습니다(상태 코드 { $status }): { $said }

@@ -52,7 +52,7 @@ budget-grant-spent = { $scope }의 { $period } 예산 { $cap } 중 { $spent } �
 key-unknown = { $id } 키가 없습니다. `nodgate key list` 명령으로 목록을 볼 수 있습니다.
 
 gateway-key-wrong = 알 수 없거나 폐기된 키이거나, 해당 실행이 종료되었습니다. 관리자가 `nodgate key add RESOURCE project:ID` 명령으로 발급할 수 있습니다.
-gateway-path-unknown = 게이트웨이는 POST /v1/messages, /v1/messages/count_tokens, /v1/chat/completions 및 GET /v1/models만 지원합니다.
+gateway-path-unknown = 게이트웨이는 Messages, Chat Completions, Responses, Gemini의 generateContent와 그 토큰 계산 및 모델 목록만 제공합니다.
 gateway-wrong-api = 이 키는 다른 API를 사용하는 { $resource }용입니다. 요청을 /v1/{ $path } 경로로 보내세요.
 gateway-malformed = 요청을 읽을 수 없습니다: { $cause }.
 gateway-unbounded = `{ $feature }` 기능은 호출 전에 비용 상한을 계산할 수 없어 거부되었습니다. 요청에서 제외하세요.

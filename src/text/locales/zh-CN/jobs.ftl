@@ -68,6 +68,7 @@ stop-attachment = { $problem }重试会跳过该文件，直接运行此作业�
 stop-dependency = 此作业依赖的 #{ $job } 已取消。重试会跳过它，直接运行此作业。
 stop-exited = { $agent } 已退出，退出码为 { $status }。
 stop-failed = { $agent } 未能完成。{ $cause }
+stop-key-refused = 提供商拒绝了 { $resource } 的密钥：{ $said } 管理员可以用 `nodgate resource test { $resource }` 检查，然后重试。
 stop-deadline = { $agent } 达到 { $seconds } 秒的时限，已被停止。已有的成果已保留。
 stop-no-verdict = { $agent } 的评审未以 `VERDICT: PASS` 或 `VERDICT: FAIL` 结尾，没有结论一律不算通过。
 
@@ -134,4 +135,4 @@ lite-missteps = { $model } 连续 { $count } 次发出无效的工具调用。�
 lite-out-of-steps = 模型执行 { $count } 步后仍未完成。
 lite-unreadable = 模型的回复不符合其资源的 API 格式（flavor）：{ $said }
 lite-key-refused = 提供商拒绝了密钥：{ $said } 管理员可用 `nodgate resource test` 检查。
-lite-refused = 模型调用失败，状态码 { $status }：{ $said }
+model-refused = 模型调用失败，状态码 { $status }：{ $said }

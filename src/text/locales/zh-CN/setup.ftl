@@ -52,7 +52,7 @@ budget-grant-spent = { $scope } 的{ $period }预算为 { $cap }，已花费 { $
 key-unknown = 找不到密钥 { $id }。`nodgate key list` 可列出密钥。
 
 gateway-key-wrong = 此密钥不存在、已吊销，或其所属的运行已结束。管理员可用 `nodgate key add RESOURCE project:ID` 创建密钥。
-gateway-path-unknown = 网关仅支持 POST /v1/messages、/v1/messages/count_tokens、/v1/chat/completions，以及 GET /v1/models。
+gateway-path-unknown = 网关只提供 Messages、Chat Completions、Responses 与 Gemini 的 generateContent，以及它们的 token 计数与模型列表。
 gateway-wrong-api = 此密钥用于 { $resource }，而它使用另一种 API。请将请求发送到 /v1/{ $path }。
 gateway-malformed = 无法读取请求：{ $cause }。
 gateway-unbounded = 无法在调用前确定 `{ $feature }` 的费用上限，因此已拒绝。请将它从请求中去掉。

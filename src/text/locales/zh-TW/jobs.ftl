@@ -68,6 +68,7 @@ stop-attachment = { $problem }重試會略過該檔案，直接執行此工作�
 stop-dependency = 此工作所依賴的 #{ $job } 已取消。重試會略過它，直接執行此工作。
 stop-exited = { $agent } 已結束，結束碼為 { $status }。
 stop-failed = { $agent } 無法完成。{ $cause }
+stop-key-refused = 供應商拒絕了 { $resource } 的金鑰：{ $said } 管理員可以用 `nodgate resource test { $resource }` 檢查，然後重試。
 stop-deadline = { $agent } 達到 { $seconds } 秒的時限，已被停止。目前的成果已保留。
 stop-no-verdict = { $agent } 的審查未以 `VERDICT: PASS` 或 `VERDICT: FAIL` 結尾，沒有結論一律不算通過。
 
@@ -134,4 +135,4 @@ lite-missteps = { $model } 連續 { $count } 次發出無效的工具呼叫。�
 lite-out-of-steps = 模型執行 { $count } 個步驟後仍未完成。
 lite-unreadable = 模型的回覆不符合其資源的 API 格式（flavor）：{ $said }
 lite-key-refused = 供應商拒絕了金鑰：{ $said } 管理員可用 `nodgate resource test` 檢查。
-lite-refused = 模型呼叫失敗，狀態碼 { $status }：{ $said }
+model-refused = 模型呼叫失敗，狀態碼 { $status }：{ $said }

@@ -52,7 +52,7 @@ budget-grant-spent = { $scope } 的{ $period }預算為 { $cap }，已花費 { $
 key-unknown = 找不到金鑰 { $id }。`nodgate key list` 可列出金鑰。
 
 gateway-key-wrong = 此金鑰不存在、已撤銷，或其所屬的執行已結束。管理員可用 `nodgate key add RESOURCE project:ID` 建立金鑰。
-gateway-path-unknown = 閘道僅提供 POST /v1/messages、/v1/messages/count_tokens、/v1/chat/completions，以及 GET /v1/models。
+gateway-path-unknown = 閘道只提供 Messages、Chat Completions、Responses 與 Gemini 的 generateContent，以及它們的 token 計數與模型清單。
 gateway-wrong-api = 此金鑰用於 { $resource }，而它使用另一種 API。請將請求傳送到 /v1/{ $path }。
 gateway-malformed = 無法讀取請求：{ $cause }。
 gateway-unbounded = 無法在呼叫前確定 `{ $feature }` 的費用上限，因此已拒絕。請將它從請求中移除。

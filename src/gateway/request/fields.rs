@@ -1,0 +1,167 @@
+//! The fields of a request that bear on its cost, in all four APIs. Their names do not clash.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::gateway::api::Api;
+
+/// Providers define these tools, but the client runs them.
+const CLIENT_TOOLS: [&str; 6] =
+    ["bash_", "text_editor_", "computer_", "memory_", "local_shell", "apply_patch"];
+
+pub type Raw<'a> = Option<&'a RawValue>;
+
+#[derive(Deserialize)]
+pub struct Fields<'a> {
+    #[serde(borrow, default)]
+    pub model: Cow<'a, str>,
+    #[serde(borrow, default, deserialize_with = "even_if_null")]
+    max_tokens: Raw<'a>,
+    #[serde(borrow, default, deserialize_with = "even_if_null")]
+    max_completion_tokens: Raw<'a>,
+    #[serde(borrow, default, deserialize_with = "even_if_null")]
+    max_output_tokens: Raw<'a>,
+    #[serde(borrow, default, deserialize_with = "even_if_null", alias = "generationConfig")]
+    pub generation_config: Raw<'a>,
+    pub stream: Option<bool>,
+    #[serde(borrow, default, deserialize_with = "even_if_null")]
+    pub stream_options: Raw<'a>,
+    #[serde(borrow)]
+    pub thinking: Raw<'a>,
+    #[serde(borrow, default, alias = "contents")]
+    pub messages: Vec<Message<'a>>,
+    /// Text, or a list of items.
+    #[serde(borrow)]
+    pub input: Raw<'a>,
+    #[serde(borrow, alias = "systemInstruction")]
+    pub system_instruction: Option<Message<'a>>,
+    #[serde(borrow)]
+    pub tools: Option<Vec<Tool<'a>>>,
+    n: Option<u64>,
+    #[serde(alias = "serviceTier")]
+    service_tier: Option<String>,
+    speed: Option<String>,
+    inference_geo: Option<String>,
+    mcp_servers: Option<Vec<IgnoredAny>>,
+    models: Option<IgnoredAny>,
+    plugins: Option<IgnoredAny>,
+    container: Option<IgnoredAny>,
+    web_search_options: Option<IgnoredAny>,
+    audio: Option<IgnoredAny>,
+    prediction: Option<IgnoredAny>,
+    previous_response_id: Option<IgnoredAny>,
+    conversation: Option<IgnoredAny>,
+    prompt: Option<IgnoredAny>,
+    background: Option<bool>,
+    #[serde(alias = "cachedContent")]
+    cached_content: Option<IgnoredAny>,
+}
+
+/// A message, or an item of a Responses input.
+#[derive(Deserialize)]
+pub struct Message<'a> {
+    pub r#type: Option<String>,
+    #[serde(borrow, alias = "parts", alias = "output")]
+    pub content: Raw<'a>,
+    /// Codex sends its tools this way.
+    #[serde(borrow)]
+    pub tools: Option<Vec<Tool<'a>>>,
+}
+
+/// Gemini names a tool's kind by its key, so the keys are what is read.
+#[derive(Deserialize)]
+pub struct Tool<'a>(#[serde(borrow)] BTreeMap<Cow<'a, str>, &'a RawValue>);
+
+impl Tool<'_> {
+    /// Its kind, if it is one that the provider runs.
+    pub fn hosted(&self, api: Api, may_nest: bool) -> Option<String> {
+        if api == Api::Gemini {
+            let is_function =
+                |key: &str| matches!(key, "functionDeclarations" | "function_declarations");
+            return self.0.keys().find(|key| !is_function(key)).map(Cow::to_string);
+        }
+        let text = |key| Some(self.0.get(key)?.get().trim_matches('"'));
+        match text("type")? {
+            "custom" | "function" | "null" => None,
+            "tool_search" if text("execution") == Some("client") => None,
+            "namespace" if may_nest => {
+                match serde_json::from_str::<Vec<Tool<'_>>>(text("tools")?) {
+                    Ok(inner) => inner.iter().find_map(|tool| tool.hosted(api, false)),
+                    Err(_) => Some("namespace".to_owned()),
+                }
+            }
+            kind if CLIENT_TOOLS.iter().any(|start| kind.starts_with(start)) => None,
+            kind => Some(crate::clip::line(kind, 60)),
+        }
+    }
+}
+
+/// Gemini's `generationConfig`. It takes each key in two spellings.
+#[derive(Default, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Generation {
+    #[serde(alias = "max_output_tokens")]
+    pub max_output_tokens: Option<std::num::NonZeroU32>,
+    #[serde(alias = "candidate_count", skip_serializing)]
+    candidate_count: Option<u64>,
+    #[serde(alias = "response_modalities", skip_serializing_if = "Option::is_none")]
+    response_modalities: Option<Vec<String>>,
+    #[serde(flatten)]
+    others: serde_json::Map<String, Value>,
+}
+
+impl Generation {
+    pub fn unbounded(&self) -> Option<&'static str> {
+        let mut kinds = self.response_modalities.iter().flatten();
+        let is_media = kinds.any(|kind| !kind.eq_ignore_ascii_case("text"));
+        let is_many = self.candidate_count.is_some_and(|count| count > 1);
+        is_many.then_some("candidateCount").or(is_media.then_some("responseModalities"))
+    }
+}
+
+fn even_if_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Raw<'de>, D::Error> {
+    Deserialize::deserialize(deserializer).map(Some)
+}
+
+impl<'a> Fields<'a> {
+    /// The keys that limit the output. Gemini's is in [`Generation`].
+    pub fn limits(&self, api: Api) -> impl Iterator<Item = (&'static str, Raw<'a>)> {
+        let all = [
+            (matches!(api, Api::Messages | Api::Chat), "max_tokens", self.max_tokens),
+            (api == Api::Chat, "max_completion_tokens", self.max_completion_tokens),
+            (api == Api::Responses, "max_output_tokens", self.max_output_tokens),
+        ];
+        all.into_iter().filter_map(|(applies, key, raw)| applies.then_some((key, raw)))
+    }
+
+    /// A feature whose cost the token counts and prices do not bound.
+    pub fn unbounded(&self) -> Option<&'static str> {
+        let other_than = |value: &Option<String>, usual: &[&str]| {
+            value.as_deref().is_some_and(|value| !usual.contains(&value))
+        };
+        let features = [
+            ("n", self.n.is_some_and(|n| n > 1)),
+            ("service_tier", other_than(&self.service_tier, &["auto", "default", "standard_only"])),
+            ("speed", other_than(&self.speed, &["standard"])),
+            ("inference_geo", other_than(&self.inference_geo, &["global"])),
+            ("mcp_servers", self.mcp_servers.as_ref().is_some_and(|servers| !servers.is_empty())),
+            ("models", self.models.is_some()),
+            ("plugins", self.plugins.is_some()),
+            ("container", self.container.is_some()),
+            ("web_search_options", self.web_search_options.is_some()),
+            ("audio", self.audio.is_some()),
+            ("prediction", self.prediction.is_some()),
+            ("previous_response_id", self.previous_response_id.is_some()),
+            ("conversation", self.conversation.is_some()),
+            ("prompt", self.prompt.is_some()),
+            ("background", self.background == Some(true)),
+            ("cachedContent", self.cached_content.is_some()),
+        ];
+        features.into_iter().find_map(|(name, is_used)| is_used.then_some(name))
+    }
+}
