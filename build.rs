@@ -5,6 +5,7 @@ fn main() {
     // Macros embed these folders, and cargo would not otherwise notice a change in them.
     println!("cargo::rerun-if-changed=migrations");
     println!("cargo::rerun-if-changed=src/text/locales");
+    println!("cargo::rerun-if-changed=src/executors/profiles");
 
     // It saves a megabyte of memory, which every start would also have to read.
     if var("HOST") == var("TARGET") && glibc_minor().is_some_and(|minor| minor >= 36) {

@@ -61,7 +61,8 @@ CREATE TABLE projects (
     team         TEXT COLLATE NOCASE REFERENCES teams,
     template     TEXT,
     test_command TEXT,
-    job_budget   INTEGER NOT NULL
+    job_budget   INTEGER NOT NULL,
+    environment  TEXT NOT NULL
 ) STRICT;
 
 -- Who may see which project.
@@ -86,14 +87,23 @@ CREATE TABLE agents (
     executor TEXT NOT NULL,
     resource TEXT REFERENCES resources,
     model    TEXT,
-    argv     TEXT NOT NULL
+    argv     TEXT NOT NULL,
+    login    TEXT
 ) STRICT;
 
 CREATE TABLE roles (
     project TEXT NOT NULL COLLATE NOCASE REFERENCES projects,
     role    TEXT NOT NULL COLLATE NOCASE,
     agent   TEXT NOT NULL REFERENCES agents,
-    PRIMARY KEY (project, role)
+    rank    INTEGER NOT NULL, -- 0, or its place among the backups
+    PRIMARY KEY (project, role, agent)
+) STRICT;
+
+-- Accounts that have met a rate limit or a quota.
+CREATE TABLE rests (
+    account TEXT PRIMARY KEY COLLATE NOCASE,
+    until   INTEGER NOT NULL,
+    said    TEXT NOT NULL
 ) STRICT;
 
 CREATE TABLE templates (
@@ -161,6 +171,29 @@ CREATE TABLE ledger (
     precision   TEXT NOT NULL
 ) STRICT;
 CREATE INDEX ledger_by_run ON ledger (run_id) WHERE run_id IS NOT NULL;
+
+-- What agents on a subscription login say that they have used.
+CREATE TABLE reported (
+    at          INTEGER NOT NULL,
+    resource    TEXT NOT NULL, -- login:NAME
+    model       TEXT NOT NULL,
+    project     TEXT,
+    job_id      INTEGER,
+    run_id      INTEGER,
+    agent       TEXT,
+    user        TEXT,
+    input       INTEGER NOT NULL,
+    output      INTEGER NOT NULL,
+    cache_read  INTEGER NOT NULL,
+    cache_write INTEGER NOT NULL,
+    amount      INTEGER NOT NULL
+) STRICT;
+CREATE INDEX reported_by_run ON reported (run_id);
+
+CREATE VIEW usage AS
+SELECT resource, model, project, run_id, input, output, cache_read, cache_write, amount, precision FROM ledger
+UNION ALL
+SELECT resource, model, project, run_id, input, output, cache_read, cache_write, amount, 'self-reported' FROM reported;
 
 -- Chat
 
@@ -363,10 +396,11 @@ CREATE TABLE job_waits (
 CREATE INDEX job_waits_by_target ON job_waits (on_job);
 
 CREATE TABLE job_notes (
-    id     INTEGER PRIMARY KEY,
-    job_id INTEGER NOT NULL REFERENCES jobs,
-    author TEXT NOT NULL,
-    text   TEXT NOT NULL
+    id       INTEGER PRIMARY KEY,
+    job_id   INTEGER NOT NULL REFERENCES jobs,
+    author   TEXT NOT NULL,
+    text     TEXT NOT NULL,
+    question TEXT -- the agent's, if this is the answer to one
 ) STRICT;
 CREATE INDEX job_notes_by_job ON job_notes (job_id);
 
@@ -375,8 +409,11 @@ CREATE TABLE runs (
     job_id     INTEGER NOT NULL REFERENCES jobs,
     stage      TEXT NOT NULL,
     agent      TEXT, -- NULL for a test gate
+    executor   TEXT,
+    version    TEXT,
     status     TEXT NOT NULL,
     commit_id  TEXT NOT NULL,
+    left_at    TEXT, -- the commit that it ended with
     started_at INTEGER NOT NULL,
     ended_at   INTEGER,
     output     TEXT NOT NULL DEFAULT '',
@@ -384,6 +421,14 @@ CREATE TABLE runs (
     brief      TEXT NOT NULL
 ) STRICT;
 CREATE INDEX runs_by_job ON runs (job_id);
+
+CREATE TABLE entries (
+    id     INTEGER PRIMARY KEY,
+    run_id INTEGER NOT NULL REFERENCES runs,
+    kind   TEXT NOT NULL,
+    text   TEXT NOT NULL
+) STRICT;
+CREATE INDEX entries_by_run ON entries (run_id);
 
 CREATE TABLE decisions (
     id          INTEGER PRIMARY KEY,
@@ -398,6 +443,7 @@ CREATE TABLE decisions (
     escalate_at INTEGER,
     options     TEXT NOT NULL,
     question    TEXT NOT NULL,
+    suggestions TEXT NOT NULL DEFAULT '[]', -- answers in words, to pick from
     asked_at    INTEGER NOT NULL,
     closed_at   INTEGER, -- with no answer: withdrawn
     answer      TEXT,

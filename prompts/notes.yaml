@@ -25,3 +25,15 @@ plan_size: "a plan has from 1 to {{ most }} tasks"
 plan_task_empty: "task {{ index }} needs a title and a brief"
 plan_order: "\"after\" in task {{ index }} may name only earlier tasks, counting from 0"
 sent_file: "<file name=\"{{ name }}\">\n{{ text }}\n</file>"
+sent_picture: "A picture is attached: {{ path }}"
+plan_taken: The team will be shown the plan. End your turn now, with a sentence or two for them.
+steer: "A note from {{ name }}, who is following your work: {{ text }}\n\nTake it into account and carry on with the task."
+task_again: "In case the interruption lost it, this is the task again. What you have done so far is still in the checkout.\n\n{{ brief }}\n\n{{ notes | join('\n\n') }}"
+denied: That was not allowed. Carry on with the task without it.
+host_refused: "The sandbox's proxy refused {{ host }}. An admin can allow it for this project."
+service_failed: "The service {{ name }} did not come up on port {{ port }}:\n{{ output }}"
+setup_failed: "The set-up that installs the dependencies failed with status {{ status }}:\n{{ output }}"
+unprepared: "\n\n## A problem before you start\n\n{{ problem }}"
+submodule_absent: "The submodule {{ path }} is empty, because it is not initialised in the project's repository. There, run: git submodule update --init --recursive"
+large_file_absent: "{{ path }} is only a Git LFS pointer, because the project's repository lacks its content. There, run: git lfs pull"
+transcript_full: The transcript ends here, at its limit of 2 MB.

@@ -38,7 +38,11 @@ pub async fn give(
             return admissions::settle(tx, actor, newcomer, answer.choice).await;
         }
         Subject::Job(job) => jobs::get(tx.db(), job).await?,
+        Subject::Question(_) => anyhow::bail!("that is only a card's subject"),
     };
+    if decision.is_agents() {
+        return jobs::questions::settle(tx, actor, &job, decision, (answer.choice, note)).await;
+    }
     // As a note it stays in every later brief, also once another failure has taken its place.
     if let Some(note) = note {
         jobs::notes::add(tx, actor, &job, note).await?;
@@ -60,13 +64,39 @@ pub async fn give(
             | Choice::Discard
             | Choice::AdmitOperator
             | Choice::AdmitViewer
-            | Choice::Deny,
+            | Choice::Deny
+            | Choice::Allow
+            | Choice::Answer
+            | Choice::Skip,
             _,
         ) => {
             anyhow::bail!("no job offers {:?}", answer.choice)
         }
     };
     jobs::advance(tx, actor.by(), job, event).await.map(drop)
+}
+
+/// Words for a job's agent. Returns whether they answered a question of its own.
+pub async fn note(
+    tx: &mut Tx,
+    actor: &Actor,
+    sandbox: &Sandbox,
+    job: &Job,
+    text: &str,
+) -> Result<bool> {
+    if job.status().has_ended() {
+        refuse!(Conflict, "note-too-late", job = &job.id);
+    }
+    let asked =
+        jobs::questions::open(tx.db(), job.id).await?.filter(|asked| asked.kind == Kind::Question);
+    match &asked {
+        Some(asked) => {
+            give(tx, actor, sandbox, asked, Answer { choice: Choice::Answer, note: Some(text) })
+                .await?
+        }
+        None => jobs::notes::add(tx, actor, job, text).await?,
+    }
+    Ok(asked.is_some())
 }
 
 /// For commands that name a job: the decision that `choice` would answer.

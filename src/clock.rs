@@ -16,6 +16,15 @@ pub fn now() -> i64 {
 #[schema(value_type = String, format = DateTime)]
 pub struct Moment(pub i64);
 
+impl Moment {
+    pub fn to_minute(self) -> String {
+        Timestamp::from_millisecond(self.0)
+            .unwrap_or_default()
+            .strftime("%Y-%m-%d %H:%M UTC")
+            .to_string()
+    }
+}
+
 impl serde::Serialize for Moment {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let time = Timestamp::from_millisecond(self.0).unwrap_or_default();

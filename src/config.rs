@@ -2,7 +2,7 @@
 
 use std::io::ErrorKind;
 use std::net::{SocketAddr, ToSocketAddrs};
-use std::num::NonZeroU16;
+use std::num::{NonZeroU16, NonZeroU64};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
@@ -13,6 +13,7 @@ use url::Url;
 use crate::data_dir::DataDir;
 use crate::secrets::SecretRef;
 use crate::spelling;
+use crate::workflow::Isolation;
 
 /// What `init` writes.
 pub const COMMENTED_DEFAULT: &str = include_str!("../config.toml");
@@ -25,6 +26,7 @@ pub struct Config {
     pub admin: SocketAddr,
     pub gateway: SocketAddr,
     pub max_parallel: usize,
+    pub jobs: Jobs,
     pub platforms: Vec<Platform>,
 }
 
@@ -71,10 +73,32 @@ struct Listener {
     listen: Option<SocketAddr>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Jobs {
-    max_parallel: Option<NonZeroU16>,
+pub struct Jobs {
+    max_parallel: NonZeroU16,
+    pub isolation: Isolation,
+    pub max_processes: NonZeroU64,
+    pub max_memory_mb: Option<NonZeroU64>,
+    pub container_engine: Option<PathBuf>,
+    pub runner: Option<PathBuf>,
+}
+
+impl Default for Jobs {
+    fn default() -> Self {
+        Self {
+            max_parallel: const { NonZeroU16::new(4).unwrap() },
+            isolation: if cfg!(target_os = "linux") {
+                Isolation::Worktree
+            } else {
+                Isolation::Container
+            },
+            max_processes: const { NonZeroU64::new(4096).unwrap() },
+            max_memory_mb: None,
+            container_engine: None,
+            runner: None,
+        }
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -165,8 +189,10 @@ impl Config {
 
     pub fn parse(source: &str, path: PathBuf) -> Result<Self> {
         let file: File = toml::from_str(source).map_err(|error| mistake(&error, source, &path))?;
+        let beside = |typed: &PathBuf| path.parent().unwrap_or(&path).join(expand_home(typed));
+        let jobs = Jobs { runner: file.jobs.runner.as_ref().map(beside), ..file.jobs.clone() };
         let data_dir = match &file.data_dir {
-            Some(dir) => path.parent().unwrap_or(&path).join(expand_home(dir)),
+            Some(dir) => beside(dir),
             None => folders()?.data_dir().join("nodgate"),
         };
         Ok(Self {
@@ -174,7 +200,8 @@ impl Config {
             data: DataDir::new(data_dir),
             admin: file.admin.listen.unwrap_or(([127, 0, 0, 1], 8890).into()),
             gateway: file.gateway.listen.unwrap_or(([127, 0, 0, 1], 8891).into()),
-            max_parallel: file.jobs.max_parallel.map_or(4, |count| count.get().into()),
+            max_parallel: jobs.max_parallel.get().into(),
+            jobs,
             platforms: file.platforms(),
         })
     }
@@ -233,7 +260,9 @@ mod tests {
 
     #[test]
     fn the_commented_values_are_the_defaults() {
-        let uncommented = regex::Regex::new(r"(?m)^# ((listen|max_parallel) = )").unwrap();
+        let uncommented =
+            regex::Regex::new(r"(?m)^# ((listen|max_parallel|isolation|max_processes) = )")
+                .unwrap();
         let spelled_out = uncommented.replace_all(COMMENTED_DEFAULT, "$1");
         assert_ne!(spelled_out, COMMENTED_DEFAULT);
         assert_eq!(format!("{:?}", parse(&spelled_out)), format!("{:?}", parse("")));

@@ -40,8 +40,19 @@ impl DataDir {
         self.0.join("control.sock")
     }
 
-    pub fn gateway_socket(&self) -> PathBuf {
-        self.0.join("gateway.sock")
+    /// Holds a project's package downloads.
+    pub fn cache(&self, project: &str) -> PathBuf {
+        self.0.join("caches").join(project)
+    }
+
+    /// Holds the agents that were installed on request.
+    pub fn components(&self) -> PathBuf {
+        self.0.join("components")
+    }
+
+    /// The home folder of a subscription account.
+    pub fn login(&self, name: &str) -> PathBuf {
+        self.0.join("logins").join(name.to_lowercase())
     }
 
     pub fn mirror(&self, project: &str) -> PathBuf {
@@ -53,12 +64,12 @@ impl DataDir {
         self.0.join("jobs")
     }
 
-    /// Holds checkouts that last for one run.
+    /// Holds checkouts that last for one run, and files that last until the next start.
     pub fn scratch(&self) -> PathBuf {
         self.0.join("scratch")
     }
 
-    /// The sandbox's own `/etc` files, and its runner.
+    /// The sandbox's own `/etc` files.
     pub fn sandbox_etc(&self) -> PathBuf {
         self.0.join("sandbox")
     }

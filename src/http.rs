@@ -7,14 +7,19 @@ use url::{Host, Url};
 
 use crate::clock;
 
-/// A client for `url`'s origin. It follows no redirect, which could carry a credential elsewhere.
-pub fn client_for(url: &Url) -> ClientBuilder {
-    let builder = Client::builder()
+/// It trusts no certificate yet. It follows no redirect, which could carry a credential elsewhere.
+pub fn bare_client() -> ClientBuilder {
+    Client::builder()
         .user_agent(concat!("nodgate/", env!("CARGO_PKG_VERSION")))
         .redirect(redirect::Policy::none())
         .connect_timeout(Duration::from_secs(15))
-        // Reading the system's certificates takes longer than all the rest of start-up.
-        .tls_built_in_root_certs(url.scheme() == "https");
+        .tls_built_in_root_certs(false)
+}
+
+/// A client for `url`'s origin.
+pub fn client_for(url: &Url) -> ClientBuilder {
+    // Reading the system's certificates takes longer than all the rest of start-up.
+    let builder = bare_client().tls_built_in_root_certs(url.scheme() == "https");
     if is_loopback(url) { builder.no_proxy() } else { builder }
 }
 

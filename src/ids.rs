@@ -40,6 +40,8 @@ pub enum Subject {
     Job(JobId),
     Plan(PlanId),
     Newcomer(NewcomerId),
+    /// Only a card's. The decision itself is about a job.
+    Question(DecisionId),
 }
 
 impl fmt::Display for Subject {
@@ -48,6 +50,7 @@ impl fmt::Display for Subject {
             Self::Job(id) => write!(f, "job:{id}"),
             Self::Plan(id) => write!(f, "plan:{id}"),
             Self::Newcomer(id) => write!(f, "newcomer:{id}"),
+            Self::Question(id) => write!(f, "question:{id}"),
         }
     }
 }
@@ -66,6 +69,7 @@ impl TryFrom<String> for Subject {
             Some(("job", id)) => id.parse().map(Self::Job),
             Some(("plan", id)) => id.parse().map(Self::Plan),
             Some(("newcomer", id)) => id.parse().map(Self::Newcomer),
+            Some(("question", id)) => id.parse().map(Self::Question),
             _ => Err("expected job:N, plan:N or newcomer:N"),
         }
     }

@@ -10,6 +10,8 @@ mod text;
 mod refusal;
 #[macro_use]
 mod prompts;
+#[macro_use]
+mod stored;
 
 // Front ends.
 mod admin;
@@ -20,6 +22,9 @@ mod service;
 
 // Workers.
 mod app;
+mod components;
+mod egress;
+mod executors;
 mod gateway;
 mod lite;
 mod orchestrator;
@@ -48,6 +53,7 @@ mod config;
 mod data_dir;
 mod http;
 mod ids;
+mod mask;
 mod money;
 mod process;
 mod repo;
@@ -56,6 +62,8 @@ mod spelling;
 mod store;
 mod workers;
 mod workflow;
+
+pub use runner::runner_main;
 
 /// Property tests try the same cases on every run.
 #[cfg(test)]

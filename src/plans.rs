@@ -14,9 +14,11 @@ use crate::people::{Actor, Role};
 use crate::runner::Sandbox;
 use crate::store::audit::By;
 use crate::store::{Db, Tx};
-use crate::{attachments, secrets};
+use crate::{attachments, clip, secrets};
 
-pub const MAX_TASKS: usize = 30;
+const MAX_TASKS: usize = 30;
+/// The planner's tool.
+pub const PROPOSE: &str = "propose_plan";
 
 #[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Task {
@@ -39,6 +41,31 @@ pub struct Plan {
     pub project: String,
     #[sqlx(json)]
     pub tasks: Vec<Task>,
+}
+
+/// Reads the arguments of [`PROPOSE`]. The error is in words for the model.
+pub fn read(arguments: serde_json::Value) -> Result<Vec<Task>, String> {
+    #[derive(Deserialize)]
+    struct Proposal {
+        tasks: Vec<Task>,
+    }
+    let Proposal { mut tasks } =
+        serde_json::from_value(arguments).map_err(|error| error.to_string())?;
+    if !(1..=MAX_TASKS).contains(&tasks.len()) {
+        return Err(prompt!("plan_size", most = MAX_TASKS));
+    }
+    for (index, task) in tasks.iter_mut().enumerate() {
+        (task.title, task.brief) = (clip::line(&task.title, 80), task.brief.trim().to_owned());
+        if task.title.is_empty() || task.brief.is_empty() {
+            return Err(prompt!("plan_task_empty", index = index));
+        }
+        if task.after.iter().any(|earlier| *earlier >= index) {
+            return Err(prompt!("plan_order", index = index));
+        }
+        task.after.sort_unstable();
+        task.after.dedup();
+    }
+    Ok(tasks)
 }
 
 /// Shows `tasks` in answer to `asker`, in place of the plan that was waiting in that chat.

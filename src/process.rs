@@ -5,7 +5,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process_group};
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::net::unix::pipe;
 use tokio::process::Command;
 
@@ -14,10 +14,43 @@ use crate::clip::Ends;
 /// The most that a pipe can be made to hold.
 const PIPE_CAPACITY: usize = 1 << 20;
 
-pub fn shell(script: &str) -> Command {
-    let mut command = Command::new("sh");
-    command.args(["-c", script]);
-    command
+/// The variables that a run's programs get, beyond the runner's own.
+#[derive(Default)]
+pub struct Shell {
+    pub variables: Vec<(String, String)>,
+}
+
+impl Shell {
+    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.envs(self.variables.iter().cloned());
+        command
+    }
+
+    pub fn script(&self, script: &str) -> Command {
+        let mut command = self.command("/bin/sh");
+        command.args(["-c", script]);
+        command
+    }
+}
+
+/// Takes a program's output as it comes.
+pub trait Sink: Send {
+    fn push(&mut self, bytes: &[u8]);
+}
+
+impl Sink for Ends {
+    fn push(&mut self, bytes: &[u8]) {
+        Ends::push(self, bytes);
+    }
+}
+
+/// Until the pipe closes.
+pub async fn collect(pipe: &mut (impl AsyncRead + Unpin), sink: &mut dyn Sink) {
+    let mut buffer = vec![0; 32 * 1024];
+    while let Ok(count @ 1..) = pipe.read(&mut buffer).await {
+        sink.push(&buffer[..count]);
+    }
 }
 
 /// Returns the exit status as a shell would report it. Without `errors`, both streams go to `output`.
@@ -27,8 +60,8 @@ pub fn shell(script: &str) -> Command {
 pub async fn run(
     mut command: Command,
     input: &[u8],
-    output: &mut Ends,
-    errors: Option<&mut Ends>,
+    output: &mut dyn Sink,
+    errors: Option<&mut dyn Sink>,
 ) -> io::Result<i32> {
     let (out_reader, out_writer) = io::pipe()?;
     let (err_reader, err_writer) = io::pipe()?;
@@ -43,8 +76,16 @@ pub async fn run(
     let mut group = KillOnDrop(child.id().and_then(|id| Pid::from_raw(id.cast_signed())));
 
     let mut unused = Ends::new(0);
-    let (mut out, mut err) =
-        (Drain::new(out_reader, output)?, Drain::new(err_reader, errors.unwrap_or(&mut unused))?);
+    let (mut out, mut err) = (
+        Drain::new(out_reader, output)?,
+        Drain::new(
+            err_reader,
+            match errors {
+                Some(errors) => errors,
+                None => &mut unused,
+            },
+        )?,
+    );
     let stdin = child.stdin.take();
     let feed = async move {
         // A program need not read its input.
@@ -77,30 +118,23 @@ impl Drop for KillOnDrop {
 
 struct Drain<'a> {
     pipe: pipe::Receiver,
-    kept: &'a mut Ends,
-    buffer: Vec<u8>,
+    kept: &'a mut dyn Sink,
 }
 
 impl<'a> Drain<'a> {
-    fn new(reader: io::PipeReader, kept: &'a mut Ends) -> io::Result<Self> {
-        Ok(Self {
-            pipe: pipe::Receiver::from_owned_fd(reader.into())?,
-            kept,
-            buffer: vec![0; 32 * 1024],
-        })
+    fn new(reader: io::PipeReader, kept: &'a mut dyn Sink) -> io::Result<Self> {
+        Ok(Self { pipe: pipe::Receiver::from_owned_fd(reader.into())?, kept })
     }
 
     async fn follow(&mut self) {
-        while let Ok(count @ 1..) = self.pipe.read(&mut self.buffer).await {
-            self.kept.push(&self.buffer[..count]);
-        }
+        collect(&mut self.pipe, self.kept).await;
     }
 
     /// Takes what is in the pipe now, and discards the rest so that a background server can go on writing.
     fn finish(mut self) {
-        let mut taken = 0;
-        while let Ok(count @ 1..) = rustix::io::read(&self.pipe, &mut self.buffer[..]) {
-            self.kept.push(&self.buffer[..count]);
+        let (mut taken, mut buffer) = (0, vec![0; 32 * 1024]);
+        while let Ok(count @ 1..) = rustix::io::read(&self.pipe, &mut buffer[..]) {
+            self.kept.push(&buffer[..count]);
             taken += count;
             if taken >= PIPE_CAPACITY {
                 break;

@@ -20,6 +20,8 @@ static TEMPLATES: LazyLock<Environment<'static>> = LazyLock::new(|| {
         ("lite", include_str!("../prompts/lite.md.j2")),
         ("brief", include_str!("../prompts/brief.md.j2")),
         ("planner", include_str!("../prompts/planner.md.j2")),
+        ("planner_turn", include_str!("../prompts/planner_turn.md.j2")),
+        ("instructions", include_str!("../prompts/instructions.md.j2")),
     ];
     for (name, source) in
         files.map(|(name, source)| (name.to_owned(), source.to_owned())).into_iter().chain(notes)
@@ -71,7 +73,10 @@ mod tests {
                 .filter_map(|at| call.captures_at(&source, at))
                 .filter(|call| &call[1] == name)
                 .collect();
-            assert!(!calls.is_empty(), "{name} is not used");
+            let is_included = TEMPLATES
+                .templates()
+                .any(|(_, other)| other.source().contains(&format!("include \"{name}\"")));
+            assert!(is_included || !calls.is_empty(), "{name} is not used");
             for variable in template.undeclared_variables(false) {
                 assert!(
                     calls.iter().all(|call| call[2].contains(&format!("{variable} ="))),

@@ -1,15 +1,18 @@
 //! An approval that waits reminds those who must act once, and then tells the admins. It never approves itself.
+//! A job that was paused for a limit goes on when its time comes.
 
 use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::json;
 
-use crate::decisions::{self, Decision};
+use crate::decisions::{self, Decision, Kind};
+use crate::ids::Subject;
 use crate::notices::{self, News, Round};
 use crate::store::audit::{self, By};
 use crate::store::{Store, Topic, Tx};
-use crate::{clock, workers};
+use crate::workflow::Event;
+use crate::{clock, jobs, workers};
 
 /// Timers stand still while a laptop sleeps, so the clock is read again this often.
 const LONGEST_SLEEP: Duration = Duration::from_secs(60);
@@ -44,6 +47,10 @@ async fn pass(store: &Store) -> Result<Option<Duration>> {
 
 async fn nudge(tx: &mut Tx, decision: &Decision, round: Round) -> Result<()> {
     let (subject, project) = (decision.subject, decision.project.as_deref());
+    if let (Kind::Stop, Subject::Job(job)) = (decision.kind, subject) {
+        let job = jobs::get(tx.db(), job).await?;
+        return jobs::advance(tx, By::SERVICE, job, Event::Resumed).await.map(drop);
+    }
     let people = decision.who_must_act(tx.db(), round).await?;
     notices::touch(tx, subject, project, News::Urgent).await?;
     notices::show_directly(tx, subject, project, &people).await?;

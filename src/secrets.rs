@@ -69,19 +69,7 @@ impl fmt::Display for SecretRef {
     }
 }
 
-impl TryFrom<String> for SecretRef {
-    type Error = &'static str;
-
-    fn try_from(typed: String) -> Result<Self, Self::Error> {
-        typed.parse()
-    }
-}
-
-impl From<SecretRef> for String {
-    fn from(reference: SecretRef) -> Self {
-        reference.to_string()
-    }
-}
+stored_as_text!(SecretRef);
 
 pub fn random<const N: usize>() -> [u8; N] {
     let mut bytes = [0; N];

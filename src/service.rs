@@ -17,7 +17,7 @@ use crate::budget::Bank;
 use crate::config::Config;
 use crate::data_dir::Lock;
 use crate::gateway::{self, Gateway};
-use crate::runner::Sandbox;
+use crate::runner::{Sandbox, Scratch};
 use crate::store::Store;
 use crate::store::checkpoint::Signer;
 use crate::{admin, conversation, orchestrator, reminders};
@@ -71,8 +71,8 @@ impl Service {
             bind(config.gateway, "gateway", &config).await?,
         );
         (config.admin, config.gateway) = (admin_port.local_addr()?, gateway_port.local_addr()?);
-        let (control_socket, gateway_socket) =
-            (bind_socket(&data.control_socket())?, bind_socket(&data.gateway_socket())?);
+        let control_socket = bind_socket(&data.control_socket())?;
+        Scratch::clear(&data);
 
         let (bank, teller) = Bank::open(store.clone()).await?;
         let gateway = Arc::new(Gateway::new(store.clone(), bank.clone()));
@@ -104,7 +104,6 @@ impl Service {
         conversation::spawn(&app, &channels, &mut workers);
         let models = gateway::server::router(app.gateway.clone());
         let (pages, control) = admin::routers(&app, web_chat, &channels);
-        workers.spawn(serve(gateway_socket, models.clone()));
         workers.spawn(serve(gateway_port.tap_io(no_delay), models));
         workers.spawn(serve(control_socket, control));
         workers.spawn(serve(admin_port.tap_io(no_delay), pages));

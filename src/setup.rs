@@ -17,42 +17,54 @@ use crate::store::{Db, Tx};
 #[serde(deny_unknown_fields)]
 pub struct Setup {
     pub project: NewProject,
-    pub resource: Resource,
-    pub model: String,
+    /// The built-in agent by default.
+    pub executor: Option<Executor>,
+    pub resource: Option<Resource>,
+    /// In place of a resource.
+    pub login: Option<String>,
+    pub model: Option<String>,
     pub prices: Vec<NewPrice>,
     pub budget_usd: Money,
 }
 
 /// It replaces nothing: other projects may rely on a resource or an agent of the same name.
-pub async fn apply(tx: &mut Tx, actor: &Actor, setup: Setup) -> Result<Project> {
+pub async fn apply(tx: &mut Tx, actor: &Actor, mut setup: Setup) -> Result<Project> {
     actor.require(Role::Admin)?;
+    setup.project.settings.environment.allow_logins = Some(setup.login.is_some());
     let project = projects::add(tx, actor, setup.project).await?;
 
-    let resource = match place_for(tx.db(), actor, &setup.resource).await? {
-        Ok(same) => same,
-        Err(id) => resources::put(tx, actor, Resource { id, ..setup.resource }).await?.id,
-    };
-    for price in setup.prices {
-        prices::set(tx, actor, NewPrice { resource: Some(resource.clone()), ..price }).await?;
+    let mut resource = None;
+    if let Some(wanted) = setup.resource {
+        let id = match place_for(tx.db(), actor, &wanted).await? {
+            Ok(same) => same,
+            Err(id) => resources::put(tx, actor, Resource { id, ..wanted }).await?.id,
+        };
+        for price in setup.prices {
+            prices::set(tx, actor, NewPrice { resource: Some(id.clone()), ..price }).await?;
+        }
+        let scope = format!("project:{}", project.id);
+        let grant = NewGrant {
+            resource: id.clone(),
+            scope,
+            budget_usd: Some(setup.budget_usd),
+            period: None,
+            max_concurrency: None,
+        };
+        grants::put(tx, actor, grant).await?;
+        resource = Some(id);
     }
-    let grant = NewGrant {
-        resource: resource.clone(),
-        scope: format!("project:{}", project.id),
-        budget_usd: Some(setup.budget_usd),
-        period: None,
-        max_concurrency: None,
-    };
-    grants::put(tx, actor, grant).await?;
 
     let taken: Vec<_> =
         agents::list(tx.db(), actor).await?.into_iter().map(|agent| agent.id).collect();
-    let id = unused("lite", &taken);
+    let executor = setup.executor.unwrap_or(Executor::Lite);
+    let id = unused(&executor.to_string(), &taken);
     let agent = Agent {
         id,
-        executor: Executor::Lite,
+        executor,
         name: None,
-        resource: Some(resource),
-        model: Some(setup.model),
+        resource,
+        login: setup.login,
+        model: setup.model,
         argv: Vec::new(),
     };
     let agent = agents::put(tx, actor, agent).await?;
@@ -64,6 +76,7 @@ pub async fn apply(tx: &mut Tx, actor: &Actor, setup: Setup) -> Result<Project> 
                 project: project.id.clone(),
                 agent: agent.id.clone(),
                 role: role.to_owned(),
+                backup: false,
             },
         )
         .await?;

@@ -13,8 +13,11 @@ use sqlx::types::Json;
 
 pub use fetch::run as keep_fetching;
 
+use crate::data_dir::DataDir;
 use crate::ids::{AttachmentId, ChatId, JobId, RunId};
 use crate::notices::Origin;
+use crate::runner::environment::Mount;
+use crate::runner::{ATTACHMENTS, Launch, Scratch};
 use crate::store::{Db, Topic, Tx};
 use crate::text::Text;
 
@@ -112,6 +115,23 @@ pub async fn of(db: &mut Db, owner: Owner) -> Result<Vec<Stored>> {
         "SELECT attachments.* FROM attached JOIN attachments ON id = attachment_id WHERE owner = ? AND content IS NOT NULL ORDER BY id",
     );
     Ok(query.bind(owner.to_string()).fetch_all(db).await?)
+}
+
+/// Lays `files` out for a run, for as long as the result is kept.
+pub async fn shelve(
+    data: &DataDir,
+    files: &[Stored],
+    launch: &mut Launch,
+) -> Result<Option<Scratch>> {
+    let shelf = (!files.is_empty()).then(|| Scratch::new(data));
+    if let Some(folder) = shelf.as_ref().map(Scratch::path) {
+        tokio::fs::create_dir_all(&folder).await?;
+        for file in files {
+            tokio::fs::write(folder.join(file.file_name()), &file.content).await?;
+        }
+        launch.mounts.push(Mount::readable(folder, ATTACHMENTS));
+    }
+    Ok(shelf)
 }
 
 pub async fn get(db: &mut Db, id: AttachmentId) -> Result<Stored> {

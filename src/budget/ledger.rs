@@ -28,8 +28,8 @@ pub struct Charge {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, sqlx::Type, utoipa::ToSchema)]
-#[serde(rename_all = "lowercase")]
-#[sqlx(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
+#[sqlx(rename_all = "kebab-case")]
 pub enum Precision {
     /// The provider reported the usage.
     Metered,
@@ -37,6 +37,8 @@ pub enum Precision {
     Estimated,
     /// The service stopped during the call, so the whole hold was charged.
     Orphaned,
+    /// By an agent on a subscription login. It is no spend, and is in no total or budget.
+    SelfReported,
 }
 
 pub fn job_account(job: JobId) -> String {
@@ -109,6 +111,8 @@ pub async fn settle(
 #[derive(Debug, Serialize, utoipa::ToSchema)]
 pub struct Report {
     pub total_usd: Money,
+    /// What work on subscription logins would have cost, where the agent says.
+    pub self_reported_usd: Money,
     pub rows: Vec<Row>,
 }
 
@@ -132,9 +136,14 @@ pub async fn report(db: &mut Db, actor: &Actor) -> Result<Report> {
         "SELECT project, resource, model, precision, count(*) AS requests, sum(input) AS input_tokens,
                 sum(output) AS output_tokens, sum(cache_read) AS cache_read_tokens,
                 sum(cache_write) AS cache_write_tokens, sum(amount) AS cost_usd
-         FROM ledger WHERE ? OR project IN (SELECT project FROM access WHERE user_id = ?)
+         FROM usage WHERE ? OR project IN (SELECT project FROM access WHERE user_id = ?)
          GROUP BY 1, 2, 3, 4",
     );
     let rows = query.bind(actor.user.role == Role::Admin).bind(actor.user.id).fetch_all(db).await?;
-    Ok(Report { total_usd: rows.iter().fold(Money::ZERO, |sum, row| sum + row.cost_usd), rows })
+    let total = |is_reported| {
+        let rows =
+            rows.iter().filter(|row| (row.precision == Precision::SelfReported) == is_reported);
+        rows.fold(Money::ZERO, |sum, row| sum + row.cost_usd)
+    };
+    Ok(Report { total_usd: total(false), self_reported_usd: total(true), rows })
 }

@@ -8,6 +8,7 @@ mod book;
 pub mod grants;
 pub mod ledger;
 pub mod prices;
+pub mod reported;
 mod table;
 
 pub use bank::{Bank, Hold, Shortfall};

@@ -2,4 +2,5 @@
 
 pub mod agents;
 pub mod resources;
+pub mod rests;
 pub mod templates;

@@ -18,6 +18,7 @@ use crate::{http, ids, spelling};
     Debug,
     PartialEq,
     Eq,
+    Hash,
     Serialize,
     Deserialize,
     sqlx::Type,

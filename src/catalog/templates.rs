@@ -87,11 +87,14 @@ pub async fn named(db: &mut Db, name: &str) -> Result<Template> {
     )
 }
 
-async fn all(db: &mut Db) -> Result<Vec<Template>> {
-    let stored =
+pub async fn stored(db: &mut Db) -> Result<Vec<Template>> {
+    let query =
         sqlx::query_scalar::<_, Json<Template>>("SELECT definition FROM templates ORDER BY name");
-    let mut templates: Vec<_> =
-        stored.fetch_all(db).await?.into_iter().map(|json| json.0).collect();
+    Ok(query.fetch_all(db).await?.into_iter().map(|json| json.0).collect())
+}
+
+async fn all(db: &mut Db) -> Result<Vec<Template>> {
+    let mut templates = stored(db).await?;
     for preset in PRESETS.iter() {
         if !templates.iter().any(|template| template.name.eq_ignore_ascii_case(&preset.name)) {
             templates.push(preset.clone());

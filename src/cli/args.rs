@@ -50,8 +50,15 @@ pub enum Command {
     Serve,
     /// Play the whole journey on a sample repository, with a scripted model and no key
     Demo,
-    /// Check the configuration, the sandbox and each chat platform
+    /// Check the configuration, database, sandbox, agents, test programs and chat platforms
     Doctor,
+    /// Sign in to a Claude, ChatGPT or Grok subscription, for agents to use
+    Login(super::login::Options),
+    /// List the agents and tools with their versions, or install or update them
+    Components {
+        #[command(subcommand)]
+        action: Option<super::components::Action>,
+    },
     #[command(flatten)]
     Work(Work),
     #[command(flatten)]
@@ -67,7 +74,7 @@ pub enum Command {
         limit: u32,
     },
     #[command(hide = true)]
-    Runner,
+    Runner { helper: Option<String> },
     #[command(hide = true)]
     PdfText,
 }
@@ -117,8 +124,19 @@ pub enum Work {
         #[arg(long, default_value_t = 50)]
         limit: u32,
     },
-    /// Show a run, with its brief and output
-    Run { run: RunId },
+    /// Show a run: its agent, brief, transcript, diff, tokens and cost
+    Run {
+        run: RunId,
+        /// Keep showing it until it ends
+        #[arg(long, short)]
+        follow: bool,
+    },
+    /// Steer a job's agent, or answer its question
+    Note {
+        job: JobId,
+        #[arg(required = true)]
+        text: Vec<String>,
+    },
     /// Approve a job that waits
     Approve {
         job: JobId,
@@ -167,7 +185,7 @@ pub enum Manage {
     Team(TeamAction),
     /// Manage projects
     #[command(subcommand)]
-    Project(ProjectAction),
+    Project(Box<ProjectAction>),
     /// Manage model endpoints
     #[command(subcommand)]
     Resource(ResourceAction),

@@ -13,6 +13,24 @@ use super::output::{Output, cell};
 use crate::config;
 use crate::people::credentials::ONE_TIME_MINUTES;
 
+const PROJECT_FIELDS: &[&str] = &[
+    "id",
+    "repo",
+    "branch",
+    "test",
+    "template",
+    "team",
+    "job_budget_usd",
+    "setup",
+    "hosts",
+    "mounts",
+    "variables",
+    "services",
+    "isolation",
+    "image",
+    "allow_logins",
+];
+
 /// One kind of thing in the API, and the fields to show of it.
 struct Collection<'a> {
     client: &'a Client,
@@ -55,7 +73,7 @@ impl Collection<'_> {
 
 pub async fn run(client: &Client, command: Manage, out: Output) -> Result<()> {
     let of = |path, keys| Collection { client, out, path, keys };
-    let roles = of("roles", &["project", "role", "agent"]);
+    let roles = of("roles", &["project", "role", "agent", "backup"]);
     match command {
         Manage::User(action) => user(of("users", &["name", "role"]), action).await,
         Manage::Team(action) => {
@@ -76,14 +94,15 @@ pub async fn run(client: &Client, command: Manage, out: Output) -> Result<()> {
                 "projects",
                 &["id", "repo", "branch", "test", "template", "team", "job_budget_usd"],
             );
-            match action {
+            let whole = of("projects", PROJECT_FIELDS);
+            match *action {
                 ProjectAction::Add(mut project) => {
                     project.repo = config::typed_path(&project.repo)?;
-                    projects.add(&project).await
+                    whole.add(&project).await
                 }
                 ProjectAction::Set { id, mut change } => {
                     change.repo = change.repo.as_deref().map(config::typed_path).transpose()?;
-                    projects.send(Method::PATCH, &[&id], &change).await
+                    whole.send(Method::PATCH, &[&id], &change).await
                 }
                 ProjectAction::List => projects.list().await,
             }
@@ -128,7 +147,8 @@ pub async fn run(client: &Client, command: Manage, out: Output) -> Result<()> {
             KeyAction::List => of("keys", &["id", "resource", "scope"]).list().await,
         },
         Manage::Agent(action) => {
-            let agents = of("agents", &["id", "name", "executor", "resource", "model", "argv"]);
+            let agents =
+                of("agents", &["id", "name", "executor", "resource", "login", "model", "argv"]);
             match action {
                 AgentAction::Add(agent) => agents.add(&agent).await,
                 AgentAction::List => agents.list().await,

@@ -2,12 +2,16 @@
 
 mod args;
 mod client;
+mod components;
 mod demo;
 mod doctor;
 mod init;
+mod login;
 mod manage;
 mod output;
+mod run;
 mod serve;
+mod trial;
 mod work;
 
 use std::io::{ErrorKind, Write};
@@ -46,7 +50,7 @@ pub fn main() -> ExitCode {
 fn run(arguments: Arguments, out: Output) -> Result<ExitCode> {
     let Arguments { config, url, command, .. } = arguments;
     let mut builder = match command {
-        Command::Runner => return runner::inside::main(),
+        Command::Runner { helper } => return runner::runner_main(helper.as_deref()),
         Command::PdfText => {
             return crate::attachments::read::pdf_main().map(|()| ExitCode::SUCCESS);
         }
@@ -57,7 +61,11 @@ fn run(arguments: Arguments, out: Output) -> Result<ExitCode> {
     let load = || Config::load(config);
     let outcome = runtime.block_on(async {
         match command {
-            Command::Runner | Command::PdfText => Ok(()),
+            Command::Runner { .. } | Command::PdfText => Ok(()),
+            Command::Login(options) => login::run(&load()?, options, out),
+            Command::Components { action } => {
+                components::run(&Client::new(url, load)?, action, out).await
+            }
             Command::Doctor => doctor::run(&load()?, out).await,
             Command::Serve => serve::run(load()?, out).await,
             Command::Init(options) => init::run(load()?, *options, out).await,

@@ -100,7 +100,13 @@ pub fn cell(row: &Value, key: &str) -> String {
 
 fn plain(value: &Value) -> String {
     match value {
-        Value::Null => String::new(),
+        Value::Null | Value::Bool(false) => String::new(),
+        Value::Bool(true) => "yes".to_owned(),
+        Value::Object(pairs) => pairs
+            .iter()
+            .map(|(name, value)| format!("{name}={}", plain(value)))
+            .collect::<Vec<_>>()
+            .join(" "),
         Value::String(text) => text.clone(),
         other => other.to_string(),
     }

@@ -73,15 +73,13 @@ pub async fn run(client: &Client, command: Work, out: Output) -> Result<()> {
                 "There are no runs yet.",
             )
         }
-        Work::Run { run } => out.show(&client.get(&["runs", &run.to_string()]).await?, |run| {
-            let section = |key: &str| {
-                Some(cell(run, key))
-                    .filter(|text| !text.is_empty())
-                    .map(|text| format!("\n── {key}\n{}\n", text.trim_end()))
-            };
-            output::record(run, RUN_COLUMNS)
-                + &["brief", "log", "output"].into_iter().filter_map(section).collect::<String>()
-        }),
+        Work::Run { run, follow } => super::run::show(client, run, follow, out).await,
+        Work::Note { job, text } => out.show(
+            &client
+                .post(&["jobs", &job.to_string(), "notes"], &json!({"text": sentence(text)}))
+                .await?,
+            describe,
+        ),
         Work::Approve { job, commit } => {
             decide(job, Choice::Approve, json!({"commit": commit})).await
         }
@@ -95,7 +93,7 @@ pub async fn run(client: &Client, command: Work, out: Output) -> Result<()> {
         Work::Cancel { job } => decide(job, Choice::Cancel, json!({})).await,
         Work::Inbox => out.list(
             &client.get(&["decisions"]).await?,
-            &["id", "project", "subject", "options", "question"],
+            &["id", "project", "subject", "options", "question", "suggestions"],
             "Nothing waits for a decision.",
         ),
         Work::Plan { plan } => {
@@ -119,9 +117,17 @@ pub async fn run(client: &Client, command: Work, out: Output) -> Result<()> {
         }
         Work::Usage => out.show(&client.get(&["usage"]).await?, |usage| {
             format!(
-                "{}\n\nTotal: {}",
+                "{}\n\nTotal: {}{}",
                 output::table(&usage["rows"], USAGE_COLUMNS, "No model has been called yet."),
-                cell(usage, "total_usd")
+                cell(usage, "total_usd"),
+                if usage["self_reported_usd"] == 0.0 {
+                    String::new()
+                } else {
+                    format!(
+                        "\nOn subscriptions, as the agents price it: {}",
+                        cell(usage, "self_reported_usd")
+                    )
+                }
             )
         }),
     }
@@ -189,8 +195,18 @@ fn describe(job: &Value) -> String {
     }
     .into();
     let keys = [
-        "project", "status", "stage", "doing", "reworks", "branch", "commit", "changes", "checks",
-        "cost", "next",
+        "project",
+        "status",
+        "stage",
+        "doing",
+        "reworks",
+        "branch",
+        "commit",
+        "changes",
+        "checks",
+        "cost",
+        "refused_hosts",
+        "next",
     ];
     let output = clip::tail(&cell(job, "output"), 2000);
     format!(

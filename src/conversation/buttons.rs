@@ -4,6 +4,8 @@ use channels::{Button, Tone};
 use clap::ValueEnum;
 
 use crate::decisions::Choice;
+use crate::egress::Host;
+use crate::secrets;
 use crate::text::{Text, Voice};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,13 +14,24 @@ pub enum Action {
     Choose(Choice),
     /// With a decision's handle.
     WholePlan,
+    /// With a decision's handle: one of its suggestions.
+    Pick(u64),
     /// With a job's handle, as are the rest.
     Diff,
     Output,
     Stop,
+    /// A refused host, by its fingerprint.
+    Host(u64),
 }
 
 impl Action {
+    /// A name can be longer than a button's id may be, and its place in a list can change.
+    pub fn for_host(host: &Host) -> Self {
+        Self::Host(
+            u64::from_str_radix(&secrets::digest(&host.to_string())[..16], 16).unwrap_or_default(),
+        )
+    }
+
     fn name(self) -> &'static str {
         match self {
             Self::Choose(choice) => choice.name(),
@@ -26,18 +39,32 @@ impl Action {
             Self::Diff => "diff",
             Self::Output => "output",
             Self::Stop => "stop",
+            Self::Pick(_) => "pick",
+            Self::Host(_) => "host",
         }
     }
 
     pub fn id(self, handle: &str) -> String {
-        format!("{handle}.{}", self.name())
+        match self {
+            Self::Pick(number) | Self::Host(number) => format!("{handle}.{}.{number}", self.name()),
+            _ => format!("{handle}.{}", self.name()),
+        }
     }
 
     /// The handle and the action of a pressed button.
     pub fn parse(id: &str) -> Option<(&str, Self)> {
         let (handle, name) = id.split_once('.')?;
+        let (name, number) = name.split_once('.').unwrap_or((name, "0"));
+        let number = number.parse().ok()?;
         let choices = Choice::value_variants().iter().copied().map(Self::Choose);
-        let mut all = choices.chain([Self::WholePlan, Self::Diff, Self::Output, Self::Stop]);
+        let mut all = choices.chain([
+            Self::WholePlan,
+            Self::Diff,
+            Self::Output,
+            Self::Stop,
+            Self::Pick(number),
+            Self::Host(number),
+        ]);
         Some((handle, all.find(|action| action.name() == name)?))
     }
 
@@ -48,13 +75,18 @@ impl Action {
                 | Choice::Run
                 | Choice::Retry
                 | Choice::Raise
-                | Choice::AdmitOperator,
-            ) => Tone::Primary,
+                | Choice::AdmitOperator
+                | Choice::Allow
+                | Choice::Answer,
+            )
+            | Self::Pick(_) => Tone::Primary,
             Self::Choose(Choice::Reject | Choice::Discard | Choice::Cancel | Choice::Deny)
             | Self::Stop => Tone::Danger,
-            Self::Choose(Choice::AdmitViewer) | Self::WholePlan | Self::Diff | Self::Output => {
-                Tone::Plain
-            }
+            Self::Choose(Choice::AdmitViewer | Choice::Skip)
+            | Self::Host(_)
+            | Self::WholePlan
+            | Self::Diff
+            | Self::Output => Tone::Plain,
         };
         Button {
             id: self.id(handle),

@@ -112,7 +112,7 @@ impl Exchange<'_> {
                 self.take_note(tx, &job, text, said).await
             }
             Command::Decide { job, choice, reason } => {
-                if choice == Choice::Approve {
+                if matches!(choice, Choice::Approve | Choice::Allow) {
                     require_seen(&answers::awaited(tx, actor, job, choice).await?, said)?;
                 }
                 answers::on_job(tx, actor, sandbox, job, Answer { choice, note: reason }, None)
@@ -176,5 +176,8 @@ fn require_seen(decision: &Decision, said: &Said) -> Result<()> {
 }
 
 pub fn confirmation(job: JobId, choice: Choice) -> Text {
-    text!("decided", job = &job, choice = choice.name())
+    match choice {
+        Choice::Allow | Choice::Deny | Choice::Answer => text!("answer-taken", job = &job),
+        _ => text!("decided", job = &job, choice = choice.name()),
+    }
 }

@@ -107,7 +107,7 @@ fn parse(text: &str) -> Result<Command<'_>, Text> {
         "pair" if rest.is_empty() => Some(Pair(None)),
         "start" | "pair" => credentials::is_like_pairing_code(rest).then_some(Pair(Some(rest))),
         "language" => alone.then(|| Language(Some(bare(argument)).filter(|code| !code.is_empty()))),
-        // Not in the menu: a card without buttons spells it out.
+        // These three are not in the menu: a card without buttons spells them out.
         "admit" => {
             let choices = [
                 ("operator", Choice::AdmitOperator),
@@ -120,6 +120,8 @@ fn parse(text: &str) -> Result<Command<'_>, Text> {
                 .zip(choice)
                 .map(|(number, (_, choice))| Admit { newcomer: NewcomerId(number.0), choice })
         }
+        "allow" => decide(Choice::Allow),
+        "deny" => decide(Choice::Deny),
         "use" => alone.then(|| Use(Some(bare(argument)).filter(|name| !name.is_empty()))),
         "dispatch" => (!rest.is_empty()).then_some(Dispatch(rest)),
         "plan" => Some(Plan(rest)),

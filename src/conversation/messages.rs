@@ -36,7 +36,7 @@ impl Writer<'_> {
     pub async fn write(&self, notice: &Notice) -> Result<Vec<Message>> {
         let read = || self.app.store.read();
         Ok(vec![match notice {
-            Notice::Card(_) => return Ok(Vec::new()),
+            Notice::Card(_) | Notice::CardUnder { .. } => return Ok(Vec::new()),
             Notice::Attention { decision, round, .. } => {
                 return Ok(Vec::from_iter(self.attention(*decision, *round).await?));
             }
@@ -132,6 +132,9 @@ impl Writer<'_> {
             (Kind::Approval, Round::First) => text!("attention-approval", job = &job),
             (Kind::Approval, Round::Reminder) => text!("attention-reminder", job = &job),
             (Kind::Approval, Round::Escalation) => text!("attention-escalation", job = &job),
+            _ if jobs::get(&mut db, job).await?.paused_until().is_some() => {
+                decision.question.clone()
+            }
             _ => text!("attention-stop", job = &job),
         };
         Ok(Some(self.addressed(people, &text)))

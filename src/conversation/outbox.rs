@@ -107,6 +107,7 @@ impl Sender<'_> {
             _ => None,
         };
         if let Notice::Card(id)
+        | Notice::CardUnder { under: id, .. }
         | Notice::Attention { card: id, .. }
         | Notice::Picture { card: id, .. } = queued.notice
         {
@@ -117,6 +118,12 @@ impl Sender<'_> {
             }
             (queued.reply_to, about) =
                 (card.message_id.filter(|id| !id.is_empty()), Some(card.subject));
+        }
+        if let Notice::CardUnder { card, .. } = queued.notice {
+            let card = sending::card(&mut *store.read().await?, card).await?;
+            if card.is_behind() && card.message_id.is_none() {
+                return self.send_card(card, queued.reply_to.as_deref()).await;
+            }
         }
         let writer =
             Writer { app: self.app, line: self.line, chat: &self.chat, voice: self.voice() };
@@ -173,7 +180,8 @@ impl Sender<'_> {
             .await;
         let mut db = store.read().await?;
         let mut card = sending::card(&mut db, card.id).await?;
-        let message = cards::render(&mut db, card.subject, self.line, self.voice()).await?;
+        let message =
+            cards::render(&mut db, card.subject, &self.chat, self.line, self.voice()).await?;
         drop(db);
         let delivery = Delivery {
             place: &self.place,

@@ -19,11 +19,21 @@ impl Exchange<'_> {
         // The same words for what never existed and what they may not see.
         let unknown = || refusal!(NotFound, "button-unknown");
         let (actor, (handle, action)) = (&self.actor, Action::parse(button).ok_or_else(unknown)?);
-        if let Action::Diff | Action::Output | Action::Stop = action {
+        if let Action::Diff | Action::Output | Action::Stop | Action::Host(_) = action {
             let job = jobs::with_handle(tx.db(), actor, handle).await?.ok_or_else(unknown)?;
             match action {
                 Action::Diff => self.send_diff(tx, job).await?,
                 Action::Output => self.say(tx, Notice::Output(job.id)).await?,
+                Action::Host(_) => {
+                    let host = job
+                        .facts
+                        .refused
+                        .iter()
+                        .find(|host| Action::for_host(host) == action && host.is_name());
+                    let host = host.ok_or_else(|| refusal!(Conflict, "decision-stale"))?;
+                    jobs::allow_host(tx, actor, &job, host.clone()).await?;
+                    self.say(tx, text!("host-allowed", host = host, project = &job.project)).await?
+                }
                 _ => drop(jobs::cancel(tx, actor, job.id).await?),
             }
             return Ok(PressReply::Quiet);
@@ -50,6 +60,18 @@ impl Exchange<'_> {
                     &self.app.sandbox,
                     &decision,
                     Answer { choice, note: text },
+                )
+                .await?
+            }
+            (Action::Pick(index), _) => {
+                let note =
+                    Some(decision.suggestions.get(index as usize).ok_or_else(unknown)?.as_str());
+                answers::give(
+                    tx,
+                    actor,
+                    &self.app.sandbox,
+                    &decision,
+                    Answer { choice: Choice::Answer, note },
                 )
                 .await?
             }

@@ -100,7 +100,7 @@ impl Exchange<'_> {
         )
         .await?;
         for decision in open.iter().take(MOST_CARDS) {
-            notices::show(tx, self.origin, self.actor.user.id, decision.subject).await?;
+            notices::show(tx, self.origin, self.actor.user.id, decision.card()).await?;
         }
         Ok(())
     }

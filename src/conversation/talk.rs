@@ -10,7 +10,7 @@ use super::reasons;
 use super::receive::Exchange;
 use crate::answers::{self, Answer};
 use crate::attachments::{self, Owner};
-use crate::decisions::{Choice, Decision};
+use crate::decisions::{self, Choice, Decision};
 use crate::ids::Subject;
 use crate::jobs::Job;
 use crate::notices::{self, Origin};
@@ -31,6 +31,10 @@ impl Exchange<'_> {
         let quoted = match &said.reply_to {
             Some(message) => notices::subject_of(tx.db(), self.chat.id, message).await?,
             None => None,
+        };
+        let quoted = match quoted {
+            Some(Subject::Question(id)) => Some(decisions::get(tx.db(), id).await?.subject),
+            other => other,
         };
         let about_job = quoted.filter(|subject| matches!(subject, Subject::Job(_)));
         if !text.is_empty()
@@ -54,18 +58,16 @@ impl Exchange<'_> {
                 };
                 return self.ask_planner_at(tx, &origin, said, text, false).await;
             }
-            Some(Subject::Job(_) | Subject::Newcomer(_)) | None => {}
+            Some(Subject::Job(_) | Subject::Newcomer(_) | Subject::Question(_)) | None => {}
         }
         if is_aimed { self.ask_planner(tx, said, text, false).await } else { Ok(()) }
     }
 
     pub async fn take_note(&self, tx: &mut Tx, job: &Job, text: &str, said: &Said) -> Result<()> {
-        if job.status().has_ended() {
-            refuse!(Conflict, "note-too-late", job = &job.id);
-        }
-        jobs::notes::add(tx, &self.actor, job, text).await?;
+        let is_answer = answers::note(tx, &self.actor, &self.app.sandbox, job, text).await?;
         self.attach(tx, Owner::Job(job.id), said).await?;
-        self.say(tx, text!("note-taken", job = &job.id, status = job.status().name())).await
+        let taken = text!("note-taken", job = &job.id, status = job.status().name());
+        self.say(tx, if is_answer { confirmation(job.id, Choice::Answer) } else { taken }).await
     }
 
     /// It tells of a refusal itself, since undoing would leave the person's next message awaited too.

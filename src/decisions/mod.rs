@@ -30,6 +30,9 @@ pub enum Kind {
     Plan,
     Stop,
     Admission,
+    /// From a running agent, as is a permission.
+    Question,
+    Permission,
 }
 
 #[derive(
@@ -58,6 +61,10 @@ pub enum Choice {
     AdmitOperator,
     AdmitViewer,
     Deny,
+    Allow,
+    /// With words.
+    Answer,
+    Skip,
 }
 
 impl Choice {
@@ -73,6 +80,9 @@ impl Choice {
             Self::AdmitOperator => "admit_operator",
             Self::AdmitViewer => "admit_viewer",
             Self::Deny => "deny",
+            Self::Allow => "allow",
+            Self::Answer => "answer",
+            Self::Skip => "skip",
         }
     }
 }
@@ -103,6 +113,9 @@ pub struct Decision {
     #[serde(serialize_with = "Text::serialize_as_words")]
     #[schema(value_type = String)]
     pub question: Text,
+    /// Answers in words, to pick from.
+    #[sqlx(json)]
+    pub suggestions: Vec<String>,
     pub asked_at: Moment,
     /// Closed without an answer means withdrawn.
     pub closed_at: Option<Moment>,
@@ -124,6 +137,15 @@ pub struct Question<'a> {
 impl Decision {
     pub fn is_open(&self) -> bool {
         self.closed_at.is_none()
+    }
+
+    pub fn is_agents(&self) -> bool {
+        matches!(self.kind, Kind::Question | Kind::Permission)
+    }
+
+    /// The card that has its buttons.
+    pub fn card(&self) -> Subject {
+        if self.is_agents() { Subject::Question(self.id) } else { self.subject }
     }
 
     /// Says who decided, or that it no longer applies.
@@ -182,6 +204,26 @@ pub async fn schedule(
         "UPDATE decisions SET remind_at = asked_at + ? * 1000, escalate_at = asked_at + ? * 1000 WHERE id = ?",
     );
     update.bind(remind_after).bind(escalate_after).bind(id).execute(tx.db()).await?;
+    tx.wake(Topic::Reminders);
+    Ok(())
+}
+
+pub async fn suggest(tx: &mut Tx, id: DecisionId, answers: &[String]) -> Result<()> {
+    sqlx::query("UPDATE decisions SET suggestions = ? WHERE id = ?")
+        .bind(Json(answers))
+        .bind(id)
+        .execute(tx.db())
+        .await?;
+    Ok(())
+}
+
+/// Has a stop come up for its reminder at `time`, which is when it ends by itself.
+pub async fn end_at(tx: &mut Tx, id: DecisionId, time: i64) -> Result<()> {
+    sqlx::query("UPDATE decisions SET remind_at = ? WHERE id = ?")
+        .bind(time)
+        .bind(id)
+        .execute(tx.db())
+        .await?;
     tx.wake(Topic::Reminders);
     Ok(())
 }

@@ -2,7 +2,9 @@
 
 mod dispatch;
 pub mod notes;
+pub mod questions;
 pub mod runs;
+pub mod transcript;
 mod transition;
 mod view;
 
@@ -11,10 +13,11 @@ use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 
 pub use dispatch::{NewJob, Provenance, dispatch};
-pub use transition::{advance, cancel, note_activity, raise_cap};
+pub use transition::{advance, allow_host, cancel, note_progress, raise_cap};
 pub use view::JobView;
 
 use crate::clock::Moment;
+use crate::egress::Host;
 use crate::ids::{JobId, PlanId, UserId};
 use crate::money::Money;
 use crate::people::Actor;
@@ -67,6 +70,8 @@ pub struct Facts {
     /// The start of what the last working agent said.
     pub answer: String,
     pub activity: Option<Text>,
+    /// The latest hosts that its runs asked for in vain.
+    pub refused: Vec<Host>,
 }
 
 impl Job {

@@ -1,4 +1,4 @@
-//! What people add to a job after it has started. Notes go into every later brief.
+//! What people add to a job after it has started. Notes steer a running agent, and go into every later brief.
 
 use anyhow::Result;
 use serde::Serialize;
@@ -7,23 +7,38 @@ use serde_json::json;
 use super::Job;
 use crate::ids::{JobId, Subject};
 use crate::people::{Actor, Role};
-use crate::store::{Db, Tx, audit};
+use crate::store::{Db, Topic, Tx, audit};
 
 const MAX_NOTE: usize = 64 * 1024;
 
 #[derive(Debug, Serialize, sqlx::FromRow)]
 pub struct Note {
+    pub id: i64,
     pub author: String,
     pub text: String,
+    /// What the agent asked, if this is the answer.
+    pub question: Option<String>,
 }
 
 pub async fn add(tx: &mut Tx, actor: &Actor, job: &Job, text: &str) -> Result<()> {
+    record(tx, actor, job, text, None).await
+}
+
+pub(super) async fn record(
+    tx: &mut Tx,
+    actor: &Actor,
+    job: &Job,
+    text: &str,
+    question: Option<&str>,
+) -> Result<()> {
     actor.require(Role::Operator)?;
     if text.len() > MAX_NOTE {
         refuse!(Invalid, "note-size", kilobytes = MAX_NOTE / 1024);
     }
-    let insert = sqlx::query("INSERT INTO job_notes (job_id, author, text) VALUES (?, ?, ?)");
-    insert.bind(job.id).bind(&actor.user.name).bind(text).execute(tx.db()).await?;
+    let insert =
+        sqlx::query("INSERT INTO job_notes (job_id, author, text, question) VALUES (?, ?, ?, ?)");
+    insert.bind(job.id).bind(&actor.user.name).bind(text).bind(question).execute(tx.db()).await?;
+    tx.wake(Topic::Steering);
     audit::record(
         tx,
         actor.by(),
@@ -35,9 +50,10 @@ pub async fn add(tx: &mut Tx, actor: &Actor, job: &Job, text: &str) -> Result<()
     .await
 }
 
-pub async fn of(db: &mut Db, job: JobId) -> Result<Vec<Note>> {
-    Ok(sqlx::query_as("SELECT author, text FROM job_notes WHERE job_id = ? ORDER BY id")
+pub async fn after(db: &mut Db, job: JobId, note: i64) -> Result<Vec<Note>> {
+    Ok(sqlx::query_as("SELECT * FROM job_notes WHERE job_id = ? AND id > ? ORDER BY id")
         .bind(job)
+        .bind(note)
         .fetch_all(db)
         .await?)
 }

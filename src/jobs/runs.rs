@@ -3,12 +3,15 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::Job;
+use super::transcript::{self, Entry};
+use super::{Job, questions};
+use crate::catalog::agents::{Agent, Executor};
 use crate::clock::{self, Moment};
 use crate::ids::{JobId, RunId};
 use crate::money::Money;
 use crate::people::Actor;
-use crate::store::{Db, Tx};
+use crate::store::{Db, Topic, Tx};
+use crate::workflow::CommitId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, sqlx::Type, utoipa::ToSchema)]
 #[serde(rename_all = "lowercase")]
@@ -28,6 +31,9 @@ pub struct RunSummary {
     pub stage: String,
     /// None for a test gate.
     pub agent: Option<String>,
+    pub executor: Option<Executor>,
+    /// Of the agent's program, as it states it.
+    pub version: Option<String>,
     pub status: RunStatus,
     /// What it started from.
     pub commit: String,
@@ -43,8 +49,33 @@ pub struct RunDetail {
     pub summary: RunSummary,
     /// For a test gate, its command.
     pub brief: String,
+    /// What it printed, or the agent's answer.
     pub output: String,
+    /// Its standard error.
     pub log: String,
+    /// The commit that it ended with.
+    pub left_at: Option<String>,
+    #[serde(flatten)]
+    #[sqlx(flatten)]
+    pub tokens: Tokens,
+    #[sqlx(skip)]
+    pub transcript: Vec<Entry>,
+    /// Pass it as `after` to get only what is new.
+    #[sqlx(skip)]
+    pub last_entry: i64,
+    /// What it changed, cut to 256 KB.
+    #[sqlx(skip)]
+    pub diff: String,
+}
+
+#[derive(Debug, Serialize, sqlx::FromRow, utoipa::ToSchema)]
+pub struct Tokens {
+    pub input_tokens: i64,
+    pub output_tokens: i64,
+    pub cache_read_tokens: i64,
+    pub cache_write_tokens: i64,
+    /// On a subscription login, the tokens are the agent's own count, and this is the price that it puts on them.
+    pub self_reported_usd: Option<Money>,
 }
 
 pub struct Ended {
@@ -52,24 +83,33 @@ pub struct Ended {
     pub succeeded: bool,
     pub output: String,
     pub log: String,
+    pub commit: CommitId,
     pub pictures: Vec<(String, Vec<u8>)>,
+    pub entries: Vec<Entry>,
+    pub version: Option<String>,
 }
 
 pub async fn start(
     tx: &mut Tx,
     job: &Job,
     stage: &str,
-    agent: Option<&str>,
+    agent: Option<&Agent>,
     brief: &str,
 ) -> Result<RunId> {
     interrupt(tx, job.id).await?;
     let insert = sqlx::query_scalar(
-        "INSERT INTO runs (job_id, stage, agent, status, commit_id, started_at, brief) VALUES (?, ?, ?, 'running', ?, ?, ?) RETURNING id",
+        "INSERT INTO runs (job_id, stage, agent, executor, version, status, commit_id, started_at, brief) VALUES (?, ?, ?, ?, ?, 'running', ?, ?, ?) RETURNING id",
     );
     let insert = insert
         .bind(job.id)
         .bind(stage)
-        .bind(agent)
+        .bind(agent.map(|agent| &agent.id))
+        .bind(agent.map(|agent| agent.executor))
+        .bind(
+            agent
+                .filter(|agent| agent.executor == Executor::Lite)
+                .map(|_| env!("CARGO_PKG_VERSION")),
+        )
         .bind(&job.progress.head.0)
         .bind(clock::now())
         .bind(brief);
@@ -78,18 +118,33 @@ pub async fn start(
 
 pub async fn end(tx: &mut Tx, run: &Ended) -> Result<()> {
     let status = if run.succeeded { RunStatus::Succeeded } else { RunStatus::Failed };
-    let update =
-        sqlx::query("UPDATE runs SET status = ?, ended_at = ?, output = ?, log = ? WHERE id = ?");
+    let update = sqlx::query(
+        "UPDATE runs SET status = ?, ended_at = ?, output = ?, log = ?, left_at = ?, version = coalesce(?, version) WHERE id = ?",
+    );
     update
         .bind(status)
         .bind(clock::now())
         .bind(&run.output)
         .bind(&run.log)
+        .bind(&run.commit.0)
+        .bind(&run.version)
         .bind(run.id)
         .execute(tx.db())
         .await?;
+    transcript::append(tx, run.id, &run.entries).await?;
     for (name, content) in &run.pictures {
         crate::attachments::keep_picture(tx, run.id, name, content).await?;
+    }
+    Ok(())
+}
+
+pub async fn note_version(tx: &mut Tx, id: RunId, version: Option<&str>) -> Result<()> {
+    if version.is_some() {
+        sqlx::query("UPDATE runs SET version = ? WHERE id = ?")
+            .bind(version)
+            .bind(id)
+            .execute(tx.db())
+            .await?;
     }
     Ok(())
 }
@@ -99,7 +154,10 @@ pub async fn interrupt(tx: &mut Tx, job: JobId) -> Result<()> {
     let update = sqlx::query(
         "UPDATE runs SET status = 'interrupted', ended_at = ? WHERE job_id = ? AND status = 'running'",
     );
-    update.bind(clock::now()).bind(job).execute(tx.db()).await?;
+    if update.bind(clock::now()).bind(job).execute(tx.db()).await?.rows_affected() > 0 {
+        tx.wake(Topic::Transcripts);
+        questions::withdraw(tx, job).await?;
+    }
     Ok(())
 }
 
@@ -112,12 +170,12 @@ pub async fn answer(db: &mut Db, job: JobId, stage: &str) -> Result<String> {
 }
 
 macro_rules! visible_runs {
-    ($more_columns:literal, $condition:literal) => {
+    ($more_columns:literal, $more_tables:literal, $condition:literal) => {
         sqlx::query_as(concat!(
-            "SELECT id, job_id AS job, stage, agent, status, commit_id AS \"commit\", started_at, ended_at,
+            "SELECT id, job_id AS job, stage, agent, executor, version, status, commit_id AS \"commit\", started_at, ended_at,
                  (SELECT coalesce(sum(amount), 0) FROM ledger WHERE run_id = runs.id) AS cost_usd",
             $more_columns,
-            " FROM runs WHERE EXISTS (SELECT 1 FROM jobs JOIN access USING (project) WHERE jobs.id = job_id AND user_id = ?) AND ",
+            " FROM runs", $more_tables, " WHERE EXISTS (SELECT 1 FROM jobs JOIN access USING (project) WHERE jobs.id = job_id AND user_id = ?) AND ",
             $condition
         ))
     };
@@ -131,15 +189,25 @@ pub async fn list(
     limit: u32,
 ) -> Result<Vec<RunSummary>> {
     let query = match job {
-        Some(job) => {
-            visible_runs!("", "job_id = ? ORDER BY id DESC LIMIT ?").bind(actor.user.id).bind(job)
-        }
-        None => visible_runs!("", "1 ORDER BY id DESC LIMIT ?").bind(actor.user.id),
+        Some(job) => visible_runs!("", "", "job_id = ? ORDER BY id DESC LIMIT ?")
+            .bind(actor.user.id)
+            .bind(job),
+        None => visible_runs!("", "", "1 ORDER BY id DESC LIMIT ?").bind(actor.user.id),
     };
     Ok(query.bind(limit).fetch_all(db).await?)
 }
 
-pub async fn named(db: &mut Db, actor: &Actor, id: RunId) -> Result<RunDetail> {
-    let query = visible_runs!(", brief, output, log", "id = ?").bind(actor.user.id).bind(id);
-    query.fetch_optional(db).await?.ok_or_else(|| refusal!(NotFound, "run-unknown", run = &id))
+/// With the transcript from the entry after `after`. The diff is left to the caller, as it is in git.
+pub async fn named(db: &mut Db, actor: &Actor, id: RunId, after: i64) -> Result<RunDetail> {
+    let query = visible_runs!(
+        ", brief, output, log, left_at, used.*, (SELECT sum(amount) FROM reported WHERE run_id = runs.id) AS self_reported_usd",
+        ", (SELECT coalesce(sum(input), 0) AS input_tokens, coalesce(sum(output), 0) AS output_tokens,
+                   coalesce(sum(cache_read), 0) AS cache_read_tokens, coalesce(sum(cache_write), 0) AS cache_write_tokens
+            FROM usage WHERE run_id = ?) AS used",
+        "id = ?"
+    );
+    let found = query.bind(id).bind(actor.user.id).bind(id).fetch_optional(&mut *db).await?;
+    let mut run: RunDetail = found.ok_or_else(|| refusal!(NotFound, "run-unknown", run = &id))?;
+    (run.transcript, run.last_entry) = transcript::read(db, id, after).await?;
+    Ok(run)
 }

@@ -5,16 +5,22 @@ use serde_json::json;
 use sqlx::types::Json;
 
 use super::{Job, runs};
+use crate::catalog::rests;
 use crate::decisions::{self, Choice, Kind, Question, Rule};
+use crate::egress::Host;
 use crate::ids::{DecisionId, JobId, Subject};
 use crate::money::Money;
 use crate::notices::{self, News, Notice, Round};
 use crate::people::{Actor, Role};
+use crate::projects::ProjectChange;
 use crate::store::audit::{self, By};
 use crate::store::{Topic, Tx};
 use crate::text::Text;
 use crate::workflow::{self, Approval, Effect, Event, Remedy, Status, Step, Stop};
 use crate::{attachments, clock, projects};
+
+/// A shorter pause disturbs nobody.
+const QUIET_PAUSE: i64 = 20 * clock::MINUTE;
 
 /// Refuses if the job has moved on since `job` was read. Its `branch` and `facts` are stored too.
 pub async fn advance(tx: &mut Tx, by: By<'_>, mut job: Job, event: Event) -> Result<Job> {
@@ -23,6 +29,9 @@ pub async fn advance(tx: &mut Tx, by: By<'_>, mut job: Job, event: Event) -> Res
         refusal!(Conflict, "job-out-of-turn", job = &job.id, status = job.status().text())
     };
     if event == Event::Retried {
+        if let Some(Remedy::Wait { until }) = job.progress.stop().map(|stop| stop.remedy) {
+            rests::cut_short(tx, until).await?;
+        }
         attachments::drop_unreadable(tx, attachments::Owner::Job(job.id)).await?;
         // The person may have just corrected the project's test command.
         let _ = job
@@ -77,13 +86,18 @@ pub async fn advance(tx: &mut Tx, by: By<'_>, mut job: Job, event: Event) -> Res
             }
             Effect::AskAboutStop(Stop { reason, remedy, .. }) => {
                 let options: &[_] = match remedy {
-                    Remedy::Retry => &[Choice::Retry, Choice::Cancel],
+                    Remedy::Retry | Remedy::Wait { .. } => &[Choice::Retry, Choice::Cancel],
                     Remedy::RaiseBudget => &[Choice::Raise, Choice::Cancel],
                 };
                 let rule =
                     Rule { requester: Some(job.requester), ..Rule::for_role(Role::Operator) };
                 let decision = ask(tx, &job, Kind::Stop, options, reason, rule).await?;
-                notices::call_attention(tx, subject, decision, Round::First).await?;
+                if let Remedy::Wait { until } = remedy {
+                    decisions::end_at(tx, decision, until).await?;
+                }
+                if !matches!(remedy, Remedy::Wait { until } if until < clock::now() + QUIET_PAUSE) {
+                    notices::call_attention(tx, subject, decision, Round::First).await?;
+                }
             }
             Effect::Ended => end(tx, &job).await?,
         }
@@ -201,18 +215,26 @@ pub async fn raise_cap(tx: &mut Tx, actor: &Actor, job: &Job) -> Result<()> {
     .await
 }
 
-/// Says on the card what the job is doing now. It is no transition, and is not audited.
-pub async fn note_activity(tx: &mut Tx, job: &Job, activity: &Text) -> Result<()> {
+/// Says on the card what the job is doing now, and which hosts it was refused. It is no
+/// transition, and is not audited.
+pub async fn note_progress(tx: &mut Tx, job: &Job, activity: Option<&Text>) -> Result<()> {
     let update = sqlx::query(
-        "UPDATE jobs SET facts = json_set(facts, '$.activity', json(?)), updated_at = max(?, updated_at + 1) WHERE id = ? AND rev = ?",
+        "UPDATE jobs SET facts = json_set(facts, '$.activity', json(coalesce(?1, facts -> 'activity')), '$.refused', json(?2)),
+                         updated_at = max(?3, updated_at + 1)
+         WHERE id = ?4 AND rev = ?5 AND (?1 IS NOT NULL OR facts -> 'refused' != json(?2))",
     );
-    update
-        .bind(Json(activity))
-        .bind(clock::now())
-        .bind(job.id)
-        .bind(job.rev)
-        .execute(tx.db())
-        .await?;
+    let update = update.bind(activity.map(Json)).bind(Json(&job.facts.refused)).bind(clock::now());
+    if update.bind(job.id).bind(job.rev).execute(tx.db()).await?.rows_affected() == 0 {
+        return Ok(());
+    }
     tx.wake(Topic::JobChanged);
     notices::touch(tx, Subject::Job(job.id), Some(&job.project), News::Progress).await
+}
+
+/// Lets all the project's runs reach a host that this job was refused.
+pub async fn allow_host(tx: &mut Tx, actor: &Actor, job: &Job, host: Host) -> Result<()> {
+    let mut change = ProjectChange::default();
+    change.settings.environment.hosts.push(host);
+    projects::change(tx, actor, &job.project, change).await?;
+    notices::touch(tx, Subject::Job(job.id), Some(&job.project), News::Urgent).await
 }

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::Job;
 use crate::clock::Moment;
+use crate::egress::Host;
 use crate::ids::JobId;
 use crate::money::Money;
 use crate::repo::DiffStat;
@@ -38,6 +39,10 @@ pub struct JobView {
     pub diff: DiffStat,
     /// The test result and the review of that commit, in words.
     pub checks: Vec<String>,
+    /// The latest hosts that its runs asked for in vain.
+    pub refused_hosts: Vec<Host>,
+    /// When it goes on by itself, if it is paused for a limit.
+    pub resumes_at: Option<Moment>,
     /// Its commit on the base branch.
     pub merged: Option<String>,
     pub created_at: Moment,
@@ -68,6 +73,8 @@ impl From<Job> for JobView {
             } else {
                 None
             },
+            resumes_at: job.paused_until().map(Moment),
+            refused_hosts: job.facts.refused,
             created_at: job.created_at,
             version: job.updated_at.0,
             branch: job.branch,
@@ -81,6 +88,10 @@ impl From<Job> for JobView {
 }
 
 impl Job {
+    pub fn paused_until(&self) -> Option<i64> {
+        if let Remedy::Wait { until } = self.progress.stop()?.remedy { Some(until) } else { None }
+    }
+
     pub fn doing(&self) -> Text {
         if let Some(activity) = &self.facts.activity {
             return activity.clone();

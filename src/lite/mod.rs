@@ -49,6 +49,14 @@ pub trait Tools {
         name: &str,
         arguments: Value,
     ) -> impl Future<Output = Result<Outcome>> + Send;
+
+    /// What people have added since the last step.
+    fn between_steps(&mut self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Takes what the model says on its way.
+    fn overhear(&mut self, _words: &str) {}
 }
 
 pub enum Outcome {
@@ -97,8 +105,15 @@ impl Lite<'_> {
                 follow_up
                     .extend([Turn::Assistant(reply.text), Turn::User(prompt!("call_as_text"))]);
             } else if reply.calls.is_empty() {
-                return Ok(reply.text);
+                let notes = tools.between_steps();
+                if notes.is_empty() {
+                    return Ok(reply.text);
+                }
+                is_misstep = false;
+                follow_up.extend((!reply.text.is_empty()).then_some(Turn::Assistant(reply.text)));
+                follow_up.extend(notes.into_iter().map(Turn::User));
             } else {
+                tools.overhear(&reply.text);
                 let mut results = Vec::new();
                 for call in reply.calls {
                     let outcome = match call.arguments {
@@ -129,6 +144,7 @@ impl Lite<'_> {
             if missteps == MOST_MISSTEPS {
                 refuse!(Unavailable, "lite-missteps", model = self.model, count = MOST_MISSTEPS);
             }
+            follow_up.extend(tools.between_steps().into_iter().map(Turn::User));
             follow_up.extend((steps_left == 2).then(|| Turn::User(prompt!("last_steps"))));
             transcript.extend(follow_up);
         }

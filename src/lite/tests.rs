@@ -3,8 +3,18 @@ use std::collections::VecDeque;
 use parking_lot::Mutex;
 use serde_json::json;
 
-use super::workspace::WorkspaceTools;
+use super::workspace::{Company, WorkspaceTools};
 use super::*;
+
+struct Nobody;
+
+impl Company for Nobody {
+    fn tell(&mut self, _: crate::jobs::transcript::Kind, _: &str) {}
+
+    fn note(&mut self) -> Option<String> {
+        None
+    }
+}
 
 /// Answers in Chat Completions from a list, and keeps what it was sent.
 struct Script {
@@ -50,7 +60,13 @@ impl Played {
 async fn play(replies: impl Into<VecDeque<(u16, Value)>>) -> Played {
     let folder = tempfile::tempdir().unwrap();
     let script = Script { replies: Mutex::new(replies.into()), requests: Mutex::default() };
-    let mut tools = WorkspaceTools { root: folder.path().into(), read_only: false, report: drop };
+    let shell = &crate::process::Shell::default();
+    let mut tools = WorkspaceTools {
+        root: folder.path().into(),
+        read_only: false,
+        shell,
+        company: &mut Nobody,
+    };
     let lite = Lite {
         flavor: Flavor::Openai,
         model: "m",

@@ -10,14 +10,21 @@ use serde_json::Value;
 
 use super::browse::{self, Files};
 use super::{MAX_TOOL_OUTPUT, Outcome, Tools, arguments};
-use crate::clip::{self, Ends};
+use crate::clip::Ends;
+use crate::jobs::transcript::Kind;
 use crate::process;
 
-pub struct WorkspaceTools<F> {
+/// The people who follow the run.
+pub trait Company: Send + Sync {
+    fn tell(&mut self, kind: Kind, text: &str);
+    fn note(&mut self) -> Option<String>;
+}
+
+pub struct WorkspaceTools<'a> {
     pub root: PathBuf,
     pub read_only: bool,
-    /// Told of each call before it runs.
-    pub report: F,
+    pub shell: &'a process::Shell,
+    pub company: &'a mut dyn Company,
 }
 
 #[derive(Deserialize)]
@@ -40,7 +47,7 @@ struct Shell {
     timeout_s: Option<u32>,
 }
 
-impl<F: FnMut(String) + Send + Sync> Tools for WorkspaceTools<F> {
+impl Tools for WorkspaceTools<'_> {
     fn names(&self) -> Vec<&'static str> {
         let writing = ["edit_file", "write_file"].into_iter().filter(|_| !self.read_only);
         browse::TOOLS.into_iter().chain(writing).chain(["shell"]).collect()
@@ -48,17 +55,27 @@ impl<F: FnMut(String) + Send + Sync> Tools for WorkspaceTools<F> {
 
     async fn call(&mut self, name: &str, given: Value) -> Result<Outcome> {
         let target = ["command", "pattern", "path"].into_iter().find_map(|key| given[key].as_str());
-        (self.report)(clip::line(&format!("{name} {}", target.unwrap_or_default()), 200));
-        Ok(Outcome::Output(match name {
+        self.company.tell(Kind::Tool, &format!("{name} {}", target.unwrap_or_default()));
+        let output = match name {
             "edit_file" => self.edit(arguments(given)?)?,
             "write_file" => self.write(&arguments(given)?)?,
             "shell" => self.shell(arguments(given)?).await?,
             _ => browse::call(self, name, given)?,
-        }))
+        };
+        self.company.tell(Kind::Result, &output);
+        Ok(Outcome::Output(output))
+    }
+
+    fn between_steps(&mut self) -> Vec<String> {
+        std::iter::from_fn(|| self.company.note()).collect()
+    }
+
+    fn overhear(&mut self, words: &str) {
+        self.company.tell(Kind::Agent, words);
     }
 }
 
-impl<F> WorkspaceTools<F> {
+impl WorkspaceTools<'_> {
     fn edit(&self, mut edit: Edit) -> Result<String> {
         let text = fs::read_to_string(self.root.join(&edit.path))?;
         // The model reads lines without their endings, and so writes plain ones.
@@ -87,7 +104,7 @@ impl<F> WorkspaceTools<F> {
     async fn shell(&self, shell: Shell) -> Result<String> {
         let (mut output, seconds) =
             (Ends::new(MAX_TOOL_OUTPUT - 256), shell.timeout_s.unwrap_or(600));
-        let mut command = process::shell(&shell.command);
+        let mut command = self.shell.script(&shell.command);
         command.current_dir(&self.root);
         let run = process::run(command, b"", &mut output, None);
         let ending = match tokio::time::timeout(Duration::from_secs(seconds.into()), run).await {
@@ -101,7 +118,7 @@ impl<F> WorkspaceTools<F> {
     }
 }
 
-impl<F> Files for WorkspaceTools<F> {
+impl Files for WorkspaceTools<'_> {
     fn paths(&self) -> Result<Vec<String>> {
         let mut walk = ignore::WalkBuilder::new(&self.root);
         walk.hidden(false)

@@ -25,6 +25,11 @@ pub enum Notice {
     Draft(String),
     /// Posts a card for the first time, in its turn among the messages.
     Card(CardId),
+    /// The same, in the thread of another card.
+    CardUnder {
+        card: CardId,
+        under: CardId,
+    },
     /// Edits notify nobody, so a question also gets a short reply under its card.
     Attention {
         card: CardId,
@@ -180,13 +185,29 @@ pub async fn under_cards(
     subject: Subject,
     notice: impl Fn(CardId) -> Notice,
 ) -> Result<()> {
-    let copies = sqlx::query_as(
-        "SELECT chat_id, max(id) FROM cards WHERE subject = ? AND wanted_rev > sent_rev GROUP BY chat_id",
-    );
-    for (chat, card) in copies.bind(subject.to_string()).fetch_all(tx.db()).await? {
+    for (chat, card) in kept_up(tx.db(), subject).await? {
         reply(tx, &Origin { chat, message: None }, notice(card)).await?;
     }
     Ok(())
+}
+
+/// Posts `new`'s card under the newest copy of `subject`'s in each chat. Call it after [`touch`].
+pub async fn show_under_cards(tx: &mut Tx, subject: Subject, new: Subject) -> Result<()> {
+    for (chat, under) in kept_up(tx.db(), subject).await? {
+        let insert = sqlx::query_scalar(
+            "INSERT INTO cards (chat_id, subject, shown_to) SELECT chat_id, ?, shown_to FROM cards WHERE id = ? RETURNING id",
+        );
+        let card = insert.bind(new.to_string()).bind(under).fetch_one(tx.db()).await?;
+        reply(tx, &Origin { chat, message: None }, Notice::CardUnder { card, under }).await?;
+    }
+    Ok(())
+}
+
+async fn kept_up(db: &mut Db, subject: Subject) -> Result<Vec<(ChatId, CardId)>> {
+    let copies = sqlx::query_as(
+        "SELECT chat_id, max(id) FROM cards WHERE subject = ? AND wanted_rev > sent_rev GROUP BY chat_id",
+    );
+    Ok(copies.bind(subject.to_string()).fetch_all(db).await?)
 }
 
 pub async fn call_attention(

@@ -7,6 +7,7 @@ use super::driver::Driver;
 use crate::attachments::{self, Owner, Stored};
 use crate::clip;
 use crate::jobs::{self, notes, runs};
+use crate::repo::Source;
 use crate::runner::{ATTACHMENTS, PICTURES};
 use crate::workflow::{FailureKind, Gate};
 
@@ -27,14 +28,18 @@ impl Driver<'_> {
         Ok(files)
     }
 
-    pub async fn brief(&self, files: &[Stored]) -> Result<String> {
+    /// And the number of the last note in it.
+    pub async fn brief(&self, files: &[Stored]) -> Result<(String, i64)> {
         let (job, stage, (base, head)) = (&self.job, self.job.stage(), self.range());
         let (review, has_work) = (stage.gate == Gate::AgentReview, base != head);
-        let mut diff = String::new();
-        if review && has_work {
-            let patch = self.source.run(move |source| source.patch(&base, &head, false)).await?;
-            diff = clip::middle(&String::from_utf8_lossy(&patch), MAX_DIFF);
-        }
+        let read = move |source: &Source| {
+            let patch =
+                (review && has_work).then(|| source.patch(&base, &head, false)).transpose()?;
+            // From the base, so that an agent cannot write its reviewer's instructions.
+            Ok((patch.unwrap_or_default(), source.instructions(&base)?))
+        };
+        let (patch, instructions) = self.source.run(read).await?;
+        let diff = clip::middle(&String::from_utf8_lossy(&patch), MAX_DIFF);
 
         let mut db = self.app.store.read().await?;
         let mut inputs = Vec::new();
@@ -53,13 +58,14 @@ impl Driver<'_> {
             Some(FailureKind::Rejected { by }) => ("rejected", by.as_str()),
         };
         let feedback = failure.map(|failure| failure.output.as_str());
-        let mut notes = notes::of(&mut db, job.id).await?;
+        let mut notes = notes::after(&mut db, job.id, 0).await?;
+        let last_note = notes.last().map_or(0, |note| note.id);
         notes.retain(|note| review || Some(note.text.as_str()) != feedback);
         let room = MAX_FILES / files.len().max(1);
         let described = |file: &Stored| json!({"path": format!("{ATTACHMENTS}/{}", file.file_name()), "text": file.text.as_ref().map(|text| clip::middle(text, room))});
         let files: Vec<_> = files.iter().map(described).collect();
         let task = jobs::brief(&mut db, job.id).await?;
-        Ok(prompt!(
+        let brief = prompt!(
             "brief",
             job = job.id,
             project = job.project,
@@ -81,6 +87,8 @@ impl Driver<'_> {
             failure = kind,
             rejected_by = rejected_by,
             feedback = feedback.map(str::trim_end),
-        ))
+            instructions = instructions,
+        );
+        Ok((brief, last_note))
     }
 }

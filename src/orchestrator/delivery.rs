@@ -23,6 +23,7 @@ impl Driver<'_> {
             source.save(&branch, &head)?;
             let tip = source.refresh()?;
             if tip != base {
+                source.provide(&tip)?;
                 let combination = source.combine(&base, &head, &tip)?;
                 return Ok(Event::Combined {
                     base: tip,

@@ -1,26 +1,21 @@
 //! Takes one job from step to step.
 
-use std::time::Duration;
-
 use anyhow::Result;
-use tokio::sync::{OwnedMutexGuard, OwnedSemaphorePermit, watch};
+use tokio::sync::{OwnedMutexGuard, OwnedSemaphorePermit};
 
 use super::Orchestrator;
-use super::cleanup::Scratch;
 use crate::app::App;
-use crate::attachments::{self, Owner, Stored};
+use crate::attachments::{self, Owner};
 use crate::ids::JobId;
 use crate::jobs::{self, Job, runs};
 use crate::projects::{self, Project};
 use crate::refusal::{self, Refusal, RefusalKind};
 use crate::repo::Source;
-use crate::runner::{Outcome, Places, Run};
+use crate::runner::{Checkout, Launch, Scratch};
 use crate::store::audit::By;
+use crate::store::{Topic, Wakeups};
 use crate::text::Text;
 use crate::workflow::{CommitId, Event, Step, Stop};
-
-/// How often at most the card's line about what the agent is doing changes.
-const ACTIVITY_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct Driver<'a> {
     orchestrator: &'a Orchestrator,
@@ -30,6 +25,8 @@ pub struct Driver<'a> {
     pub source: Source,
     /// Stored together with the event that it led to.
     pub ended_run: Option<runs::Ended>,
+    /// Listening from before anything was read, so that nothing is missed.
+    pub steering: Wakeups,
     slot: Option<OwnedSemaphorePermit>,
     merge_turn: Option<OwnedMutexGuard<()>>,
 }
@@ -37,7 +34,7 @@ pub struct Driver<'a> {
 impl<'a> Driver<'a> {
     pub async fn new(orchestrator: &'a Orchestrator, id: JobId) -> Result<Self> {
         let app = &*orchestrator.app;
-        let mut db = app.store.read().await?;
+        let (steering, mut db) = (app.store.wakeups(Topic::Steering), app.store.read().await?);
         let job = jobs::get(&mut db, id).await?;
         let project = projects::get(&mut db, &job.project).await?;
         let source = project.source(&app.config.data);
@@ -48,6 +45,7 @@ impl<'a> Driver<'a> {
             project,
             source,
             ended_run: None,
+            steering,
             slot: None,
             merge_turn: None,
         })
@@ -98,7 +96,7 @@ impl<'a> Driver<'a> {
         }
         let wanted = self.job.branch.clone();
         let start = move |source: &Source| {
-            let base = source.refresh()?;
+            let base = source.ready_tip()?;
             Ok((source.open_branch(&wanted, &base)?, base))
         };
         let base;
@@ -150,47 +148,30 @@ impl<'a> Driver<'a> {
 
     /// A run that keeps its changes has the job's workspace. Any other gets a fresh checkout,
     /// which no ignored file or earlier run can sway.
-    pub async fn in_sandbox(
+    pub fn check_out(
         &self,
-        run: &Run,
-        who: &str,
-        files: &[Stored],
-        stop: impl Future<Output = ()>,
-    ) -> Result<Outcome> {
-        let data = &self.app.config.data;
-        let scratch = (!run.keeps_changes).then(|| Scratch::new(data));
+        launch: &mut Launch,
+        keeps_changes: bool,
+        hidden: Vec<String>,
+    ) -> Option<Scratch> {
+        let (data, job) = (&self.app.config.data, &self.job);
+        let scratch = (!keeps_changes).then(|| Scratch::new(data));
         let workspace = scratch
             .as_ref()
-            .map_or_else(|| data.workspaces().join(self.job.id.to_string()), Scratch::path);
-        let shelf = (!files.is_empty()).then(|| Scratch::new(data));
-        let attachments = shelf.as_ref().map(Scratch::path);
-        for (folder, file) in attachments.iter().cycle().zip(files) {
-            tokio::fs::create_dir_all(folder).await?;
-            tokio::fs::write(folder.join(file.file_name()), &file.content).await?;
-        }
-        let (activity, mut doing) = watch::channel(String::new());
-        let follow = async {
-            loop {
-                doing.changed().await?;
-                let what = doing.borrow_and_update().clone();
-                self.say(text!("doing-activity", agent = who, what = what)).await?;
-                tokio::time::sleep(ACTIVITY_INTERVAL).await;
-            }
+            .map_or_else(|| data.workspaces().join(job.id.to_string()), Scratch::path);
+        let checkout = Checkout {
+            commit: job.progress.head.clone(),
+            branch: job.branch.clone(),
+            keeps_changes,
+            hidden,
         };
-        let places = Places {
-            workspace: &workspace,
-            mirror: &self.source.mirror,
-            attachments: attachments.as_deref(),
-        };
-        tokio::select! {
-            result = self.app.sandbox.run(run, places, &activity, stop) => result,
-            failed = follow => failed,
-        }
+        launch.check_out(checkout, &self.source.mirror, workspace);
+        scratch
     }
 
     async fn say(&self, activity: Text) -> Result<()> {
         let mut tx = self.app.store.write_quickly().await?;
-        jobs::note_activity(&mut tx, &self.job, &activity).await?;
+        jobs::note_progress(&mut tx, &self.job, Some(&activity)).await?;
         tx.commit().await
     }
 }

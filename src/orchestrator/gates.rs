@@ -1,15 +1,14 @@
 //! The gates that need no person: tests, and a reviewer's verdict.
 
-use std::time::Duration;
-
 use anyhow::Result;
 
 use super::agent::MAX_FEEDBACK;
+use super::attend::Attended;
 use super::driver::Driver;
 use crate::clip;
 use crate::jobs::runs;
 use crate::refusal::RefusalKind;
-use crate::runner::{Ending, Run};
+use crate::runner::{Ending, Launch, Side};
 use crate::workflow::{self, Event, Failure, FailureKind, Stage, Verdict};
 
 /// What a shell reports for a program that it cannot run, or cannot find.
@@ -30,9 +29,14 @@ impl Driver<'_> {
         let id = runs::start(&mut tx, &self.job, &stage.name, None, command).await?;
         tx.commit().await?;
 
-        let run = Run::tests(self.job.progress.head.clone(), &self.job.branch, command);
-        let deadline = tokio::time::sleep(Duration::from_secs(stage.timeout_s.into()));
-        let finished = self.in_sandbox(&run, "", &[], deadline).await?.finished;
+        let (project, mut launch) = (&self.project, Launch::script(command));
+        launch.isolation = stage.isolation;
+        launch.within(&self.app.config, &project.id, &project.environment, Side::Gates)?;
+        launch.prepare(&project.environment, Some(command));
+        let _checkout = self.check_out(&mut launch, false, Vec::new());
+        let Attended { outcome, refused, entries, .. } =
+            self.attend(id, launch, None, stage.timeout_s).await?;
+        let (finished, commit) = (outcome.finished, self.job.progress.head.clone());
         let (kind, last_line) = match finished.ending {
             Ending::Exited(0) => (None, String::new()),
             Ending::Exited(status)
@@ -46,20 +50,31 @@ impl Driver<'_> {
             Ending::Stopped => {
                 (Some(FailureKind::Tests), prompt!("timed_out", seconds = stage.timeout_s))
             }
+            Ending::Unprepared => (Some(FailureKind::Setup), String::new()),
+            Ending::Limited { .. } | Ending::SignedOut { .. } => {
+                anyhow::bail!("a test command has no model")
+            }
             Ending::Failed(cause) => return Err(RefusalKind::Unavailable.with(cause)),
         };
         self.job.facts.tests =
-            kind.is_none().then(|| (run.commit, workflow::tests_counted(&finished.output)));
-        let output =
-            format!("{}\n{last_line}", clip::middle(finished.output.trim_end(), MAX_FEEDBACK))
-                .trim_start()
-                .to_owned();
+            kind.is_none().then(|| (commit.clone(), workflow::tests_counted(&finished.output)));
+        let refused: String =
+            refused.iter().map(|host| prompt!("host_refused", host = host) + "\n").collect();
+        let output = format!(
+            "{}\n{refused}{last_line}",
+            clip::middle(finished.output.trim_end(), MAX_FEEDBACK)
+        )
+        .trim_start()
+        .to_owned();
         self.ended_run = Some(runs::Ended {
             id,
             succeeded: kind.is_none(),
             output: finished.output,
             log: finished.log,
+            commit,
             pictures: Vec::new(),
+            entries,
+            version: None,
         });
         Ok(kind.map_or(Event::Passed, |kind| Event::Failed { failure: Failure { kind, output } }))
     }
@@ -89,6 +104,7 @@ fn lacks_program(output: &str) -> bool {
         "Temporary failure in name resolution",
         "getaddrinfo EAI_AGAIN",
         "dial tcp: lookup",
+        "CONNECT tunnel failed, response 403",
     ];
     last.ends_with(": No module named pytest")
         || last.starts_with("make") && last.ends_with("Error 127")

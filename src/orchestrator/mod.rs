@@ -4,6 +4,7 @@
 //! Every step can be done again, so after a crash the driver simply starts where the job is.
 
 mod agent;
+mod attend;
 mod brief;
 mod cleanup;
 mod delivery;
@@ -35,7 +36,6 @@ pub async fn run(app: Arc<App>) {
     let slots = Arc::new(Semaphore::new(app.config.max_parallel));
     let orchestrator =
         Arc::new(Orchestrator { app: app.clone(), slots, merge_queues: Mutex::default() });
-    cleanup::clear_scratch(&app).await;
     let due = |busy| due(&app, busy);
     let work = |id| drive(orchestrator.clone(), id);
     tokio::join!(

@@ -1,24 +1,28 @@
 //! Projects: a repository, its base branch and how its work is checked.
 
 pub mod detect;
+mod environment;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+pub use environment::EnvironmentChange;
+
 use crate::catalog::templates;
 use crate::data_dir::DataDir;
 use crate::money::Money;
 use crate::people::{Actor, Role, User, teams};
 use crate::repo::Source;
+use crate::runner::environment::Environment;
 use crate::store::{Db, Topic, Tx, audit};
 use crate::workflow::Template;
 use crate::{ids, spelling, workers};
 
 const DEFAULT_JOB_BUDGET: Money = Money::dollars(5);
 
-#[derive(Clone, Debug, Serialize, sqlx::FromRow, utoipa::ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, sqlx::FromRow, utoipa::ToSchema)]
 pub struct Project {
     pub id: String,
     pub repo: String,
@@ -30,6 +34,9 @@ pub struct Project {
     pub test_command: Option<String>,
     #[serde(rename = "job_budget_usd")]
     pub job_budget: Money,
+    #[sqlx(json)]
+    #[serde(flatten)]
+    pub environment: Environment,
 }
 
 impl Project {
@@ -81,6 +88,9 @@ pub struct Settings {
     /// The most that one job may spend before an admin raises it
     #[arg(long, value_name = "USD")]
     pub job_budget_usd: Option<Money>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub environment: EnvironmentChange,
 }
 
 pub async fn add(tx: &mut Tx, actor: &Actor, new: NewProject) -> Result<Project> {
@@ -100,11 +110,12 @@ pub async fn add(tx: &mut Tx, actor: &Actor, new: NewProject) -> Result<Project>
         template: None,
         test_command: found.test_command,
         job_budget: DEFAULT_JOB_BUDGET,
+        environment: Environment::default(),
     };
     save(tx, actor, "project.add", project, new.settings).await
 }
 
-#[derive(Debug, Serialize, Deserialize, clap::Args, utoipa::ToSchema)]
+#[derive(Debug, Default, Serialize, Deserialize, clap::Args, utoipa::ToSchema)]
 pub struct ProjectChange {
     /// Where the repository is now, if it has moved
     #[arg(long, value_name = "PATH")]
@@ -143,6 +154,10 @@ pub async fn change(
     save(tx, actor, "project.set", project, settings).await
 }
 
+fn updated(old: Option<String>, new: Option<String>) -> Option<String> {
+    new.or(old).filter(|value| !value.trim().is_empty())
+}
+
 async fn save(
     tx: &mut Tx,
     actor: &Actor,
@@ -150,10 +165,10 @@ async fn save(
     mut project: Project,
     settings: Settings,
 ) -> Result<Project> {
-    let update = |old, new: Option<String>| new.or(old).filter(|value| !value.trim().is_empty());
-    project.test_command = update(project.test_command, settings.test);
-    project.template = update(project.template, settings.template);
-    project.team = match update(project.team, settings.team) {
+    project.environment.change(settings.environment)?;
+    project.test_command = updated(project.test_command, settings.test);
+    project.template = updated(project.template, settings.template);
+    project.team = match updated(project.team, settings.team) {
         Some(team) => Some(teams::named(tx.db(), &team).await?.id),
         None => None,
     };
@@ -161,8 +176,8 @@ async fn save(
     project.job_budget = settings.job_budget_usd.unwrap_or(project.job_budget);
     project.workflow(tx.db()).await?;
     sqlx::query(
-        "INSERT INTO projects VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE
-         SET repo = ?2, branch = ?3, description = ?4, team = ?5, template = ?6, test_command = ?7, job_budget = ?8",
+        "INSERT INTO projects VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE
+         SET repo = ?2, branch = ?3, description = ?4, team = ?5, template = ?6, test_command = ?7, job_budget = ?8, environment = ?9",
     )
     .bind(&project.id)
     .bind(&project.repo)
@@ -172,9 +187,11 @@ async fn save(
     .bind(&project.template)
     .bind(&project.test_command)
     .bind(project.job_budget)
+    .bind(sqlx::types::Json(&project.environment))
     .execute(tx.db())
     .await?;
     tx.wake(Topic::Catalog);
+    tx.wake(Topic::Steering);
     audit::record(
         tx,
         actor.by(),

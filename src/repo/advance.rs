@@ -4,8 +4,9 @@
 //! compare-and-swap. Every step can be repeated after a crash.
 
 use anyhow::Result;
-use git2::{ErrorCode, ObjectType, Odb, Oid, Repository};
+use git2::{ErrorCode, ObjectType, Oid, Repository};
 
+use super::large::Pointer;
 use super::{Source, branch_ref, checkout, locks, oid, tip};
 use crate::workflow::CommitId;
 
@@ -41,7 +42,7 @@ impl Source {
     /// Moves a job's branch forward to `head`.
     pub fn save(&self, branch: &str, head: &CommitId) -> Result<()> {
         let (repo, head) = (self.open_repo()?, oid(head)?);
-        copy(&self.open_mirror()?, &repo.odb()?, head)?;
+        copy(&self.open_mirror()?, &repo, head)?;
         let is_saved = match repo.refname_to_id(&branch_ref(branch)) {
             Ok(at) => {
                 at == head
@@ -58,7 +59,7 @@ impl Source {
     /// Moves the base branch from `from` to `to`, or finds that it already has.
     pub fn land(&self, from: &CommitId, to: &CommitId) -> Result<Landing> {
         let (repo, from, to) = (self.open_repo()?, oid(from)?, oid(to)?);
-        copy(&self.open_mirror()?, &repo.odb()?, to)?;
+        copy(&self.open_mirror()?, &repo, to)?;
         let at = tip(&repo, &self.branch)?;
         if at == from && advance(&repo, &self.branch, from, to)? {
             self.note_landed(to)?;
@@ -87,8 +88,8 @@ fn set_branch(repo: &Repository, branch: &str, from: Option<Oid>, to: Oid) -> Re
 }
 
 /// Copies what `target` lacks, children first, so that having an object means having all below it.
-fn copy(mirror: &Repository, target: &Odb<'_>, commit: Oid) -> Result<()> {
-    let source = mirror.odb()?;
+fn copy(mirror: &Repository, repo: &Repository, commit: Oid) -> Result<()> {
+    let (source, target) = (mirror.odb()?, repo.odb()?);
     let mut stack = vec![(commit, false)];
     while let Some((id, children_done)) = stack.pop() {
         if !children_done && target.exists(id) {
@@ -108,6 +109,9 @@ fn copy(mirror: &Repository, target: &Odb<'_>, commit: Oid) -> Result<()> {
                     .collect()
             }
             kind => {
+                if let Some(pointer) = Pointer::parse(object.data()) {
+                    pointer.carry(mirror.path(), repo.commondir())?;
+                }
                 target.write(kind, object.data()).map_err(locks::unwritable)?;
                 continue;
             }

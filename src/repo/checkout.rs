@@ -13,6 +13,7 @@ use anyhow::{Context, Result};
 use git2::build::CheckoutBuilder;
 use git2::{Diff, DiffOptions, Oid, Repository, RepositoryState, Tree};
 
+use super::large::Pointer;
 use super::{branch_ref, locks};
 
 const MOST_NAMED: usize = 10;
@@ -107,7 +108,13 @@ fn stage(checkout: &Repository, tree: &Tree<'_>, paths: &[&PathBuf], staging: &P
     // With no index of its own, a handle checks out from nothing, as the empty folder needs.
     let blank = Repository::open(checkout.path())?;
     blank.set_index(&mut git2::Index::new()?)?;
-    Ok(blank.checkout_tree(&blank.find_object(tree.id(), None)?, Some(&mut options))?)
+    blank.checkout_tree(&blank.find_object(tree.id(), None)?, Some(&mut options))?;
+    for path in paths.iter().map(|path| staging.join(path)) {
+        Pointer::in_file(&path)
+            .map(|pointer| pointer.fill_in(checkout.commondir(), &path))
+            .transpose()?;
+    }
+    Ok(())
 }
 
 fn replace(root: &Path, staging: &Path, kept: &[&PathBuf], removed: &[&PathBuf]) -> Result<()> {
@@ -172,7 +179,9 @@ fn update_index(
             continue;
         }
         // Adding by path also records the file's times, without which scripts would see it as changed.
-        let added = index.add_path(path).ok().and_then(|()| index.get_path(path, 0));
+        let is_large = Pointer::in_blob(&checkout.odb()?, entry.id).is_some();
+        let added =
+            (!is_large && index.add_path(path).is_ok()).then(|| index.get_path(path, 0)).flatten();
         if added.is_none_or(|added| (added.id, added.mode) != (entry.id, entry.mode)) {
             index.add(&entry)?;
         }
@@ -200,7 +209,7 @@ fn in_the_way(
         .map(PathBuf::as_path)
         .chain(folders.into_iter().filter(is_no_folder))
         .collect();
-    let differing = |tree| -> Result<[BTreeSet<PathBuf>; 2]> {
+    let differing = |tree: &Tree<'_>| -> Result<[BTreeSet<PathBuf>; 2]> {
         let mut options = DiffOptions::new();
         options.disable_pathspec_match(true).ignore_submodules(true);
         options
@@ -213,7 +222,15 @@ fn in_the_way(
         }
         let files = checkout.diff_tree_to_workdir(Some(tree), Some(&mut options))?;
         let staged = checkout.diff_tree_to_index(Some(tree), None, Some(&mut options))?;
-        Ok([paths(&files), paths(&staged)])
+        // libgit2 compares a large file's content with its pointer.
+        let is_as_committed = |path: &Path| {
+            let pointer = Pointer::in_blob(&checkout.odb().ok()?, tree.get_path(path).ok()?.id())?;
+            let file = root.join(path).is_file().then(|| fs::File::open(root.join(path)))?.ok()?;
+            Some(Pointer::of(file, std::io::sink()).ok()? == pointer)
+        };
+        let mut files = paths(&files);
+        files.retain(|path| is_as_committed(path) != Some(true));
+        Ok([files, paths(&staged)])
     };
     let (from_old, from_new) = (differing(old)?, differing(new)?);
     Ok(from_old.iter().zip(&from_new).flat_map(|(old, new)| old & new).collect())

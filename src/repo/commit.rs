@@ -10,6 +10,7 @@ use anyhow::Result;
 use git2::build::TreeUpdateBuilder;
 use git2::{AttrCheckFlags, FileMode, Oid, Repository};
 
+use super::large::{self, Pointer};
 use super::{Source, commit_id, oid, signature};
 use crate::workflow::CommitId;
 
@@ -22,6 +23,8 @@ pub struct Change {
     pub mode: u32,
     /// For a submodule, its commit's id in hexadecimal.
     pub content: Vec<u8>,
+    /// It goes into Git LFS, and a pointer into the commit.
+    pub is_large: bool,
 }
 
 impl Source {
@@ -44,7 +47,7 @@ impl Source {
         write(&mirror, after, &[parent], author, message)
     }
 
-    /// A filter, such as git-crypt's or Git LFS's, is a program of the user's, which we never run.
+    /// A filter, such as git-crypt's, is a program of the user's, which we never run.
     /// Without it, what should be encrypted would be committed in the clear.
     fn refuse_filtered(&self, changes: &[Change]) -> Result<()> {
         let repo = self.open_repo()?;
@@ -56,7 +59,8 @@ impl Source {
                     .iter()
                     .any(|key| config.get_str(&format!("filter.{name}.{key}")).is_ok())
             };
-            if let Some(filter) = filter.filter(is_set_up) {
+            let is_ours = |name: &&str| *name == "lfs" && large::is_used(&self.mirror);
+            if let Some(filter) = filter.filter(|name| is_set_up(name) && !is_ours(name)) {
                 refuse!(Invalid, "changes-filtered", path = &path.display(), filter = filter);
             }
         }
@@ -86,7 +90,15 @@ fn apply(mirror: &Repository, tree: Oid, changes: &[Change]) -> Result<Oid> {
             change.path.split(|byte| *byte == b'/').count() <= MAX_DEPTH,
             "a path is over {MAX_DEPTH} folders deep"
         );
-        let blob = || mirror.blob(&change.content);
+        let blob = || {
+            let pointer = change
+                .is_large
+                .then(|| Pointer::store(mirror.path(), &change.content[..]))
+                .transpose()?;
+            anyhow::Ok(mirror.blob(
+                pointer.map(|it| it.to_string()).as_ref().map_or(&change.content, String::as_bytes),
+            )?)
+        };
         let (id, mode) = match change.mode {
             0 => {
                 removals.remove(&change.path[..])?;

@@ -15,6 +15,9 @@ use crate::workflow::CommitId;
 /// Set only once everything that it reaches is in the mirror.
 const BASE_REF: &str = "refs/heads/base";
 
+const INSTRUCTIONS: [&str; 4] = ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md"];
+const MAX_INSTRUCTIONS: usize = 32 * 1024;
+
 static UPDATES: LazyLock<Mutex<HashMap<PathBuf, Arc<Mutex<()>>>>> = LazyLock::new(Mutex::default);
 
 impl Source {
@@ -26,7 +29,7 @@ impl Source {
         self.exclusively(|| {
             let mut tip = wanted;
             if mirrored().ok() != Some(wanted) {
-                self.fetch()?;
+                self.fetch(&self.repo, &format!("+{}:{BASE_REF}", branch_ref(&self.branch)))?;
                 tip = mirrored()?;
             }
             // Jobs ignore what the user has git ignore in this clone alone.
@@ -55,9 +58,24 @@ impl Source {
         update()
     }
 
+    /// Brings over the submodules and large files that a checkout of `commit` needs.
+    pub fn provide(&self, commit: &CommitId) -> Result<()> {
+        let (repo, mirror, commit) = (self.open_repo()?, self.open_mirror()?, oid(commit)?);
+        self.exclusively(|| {
+            self.provide_submodules(&mirror, repo.commondir(), &self.repo, commit)?;
+            self.provide_large_files(&repo, &mirror, commit)
+        })
+    }
+
+    /// The base branch's tip, ready to be checked out.
+    pub fn ready_tip(&self) -> Result<CommitId> {
+        let tip = self.refresh()?;
+        self.provide(&tip).map(|()| tip)
+    }
+
     /// git itself does this: it reuses deltas, which makes the first fetch of a large history
     /// many times faster than libgit2's.
-    fn fetch(&self) -> Result<()> {
+    pub(super) fn fetch(&self, from: &Path, refspec: &str) -> Result<()> {
         if !self.mirror.exists() {
             // Made aside, so that a crash cannot leave half a repository.
             let fresh = self.mirror.with_extension("new");
@@ -65,41 +83,44 @@ impl Source {
             Repository::init_bare(&fresh)?;
             std::fs::rename(fresh, &self.mirror)?;
         }
-        let mut git = Command::new("git");
-        // Inherited ones such as GIT_DIR would point it at another repository.
-        for (name, _) in
-            std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"GIT_"))
-        {
-            git.env_remove(name);
-        }
         // No maintenance: jobs' commits have no refs here, and running jobs borrow these objects.
-        let fetch = git
-            .arg("--git-dir")
-            .arg(&self.mirror)
-            .args([
-                "-c",
-                "core.hooksPath=/dev/null",
-                "fetch",
-                "--quiet",
-                "--no-tags",
-                "--update-shallow",
-            ])
-            .args(["--no-auto-gc", "--no-write-fetch-head", "--no-recurse-submodules", "--"])
-            .arg(&self.repo)
-            .arg(format!("+{}:{BASE_REF}", branch_ref(&self.branch)))
-            .stdin(Stdio::null());
-        let output =
-            fetch.output().map_err(|error| refusal!(Unavailable, "git-missing", cause = &error))?;
-        if !output.status.success() {
-            let cause = String::from_utf8_lossy(&output.stderr);
-            refuse!(
-                Unavailable,
-                "repo-unreadable",
-                path = &self.repo.display(),
-                cause = cause.trim()
-            );
+        let options = "fetch --quiet --no-tags --update-shallow --no-auto-gc --no-write-fetch-head --no-recurse-submodules --";
+        let path = from.to_string_lossy();
+        let arguments: Vec<_> = options.split(' ').chain([&*path, refspec]).collect();
+        git(&self.mirror, &arguments).map_err(|cause| match which::which("git") {
+            Ok(_) => refusal!(Unavailable, "repo-unreadable", path = &path, cause = cause),
+            Err(_) => refusal!(Unavailable, "git-missing", cause = cause),
+        })
+    }
+
+    /// The files at the top of `commit` that tell agents how to work, each once.
+    pub fn instructions(&self, commit: &CommitId) -> Result<Vec<(&'static str, String)>> {
+        let mirror = self.open_mirror()?;
+        let (tree, mut found) = (mirror.find_commit(oid(commit)?)?.tree()?, Vec::new());
+        for name in INSTRUCTIONS {
+            let mut entry = tree.get_path(name.as_ref());
+            let content = |entry: &git2::TreeEntry<'_>| {
+                Some(
+                    String::from_utf8_lossy(mirror.find_blob(entry.id()).ok()?.content())
+                        .into_owned(),
+                )
+            };
+            if let Some(target) = entry
+                .as_ref()
+                .ok()
+                .filter(|entry| entry.filemode() == i32::from(git2::FileMode::Link))
+                .and_then(content)
+            {
+                entry = tree.get_path(target.trim_start_matches("./").as_ref());
+            }
+            let text = entry.as_ref().ok().and_then(content).unwrap_or_default();
+            let text =
+                crate::clip::middle(text.trim_start_matches('\u{feff}').trim(), MAX_INSTRUCTIONS);
+            if !text.is_empty() && found.iter().all(|(_, earlier)| *earlier != text) {
+                found.push((name, text));
+            }
         }
-        Ok(())
+        Ok(found)
     }
 
     /// The base branch's files as they are now.
@@ -109,6 +130,30 @@ impl Source {
         let tree = mirror.find_commit(commit)?.tree_id();
         Ok(Snapshot { mirror, tree })
     }
+}
+
+/// Runs git on the git folder `folder`, with no hook and no prompt. The error is what it said.
+pub(super) fn git(folder: &Path, arguments: &[&str]) -> Result<(), String> {
+    let mut git = Command::new("git");
+    // Inherited ones such as GIT_DIR would point it at another repository.
+    for name in std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
+        if name.starts_with("GIT_") && !name.starts_with("GIT_SS") {
+            git.env_remove(name);
+        }
+    }
+    git.env("GIT_TERMINAL_PROMPT", "0")
+        .stdin(Stdio::null())
+        .current_dir(folder)
+        .args(["--git-dir", "."]);
+    let settings = ["core.hooksPath=/dev/null", "http.lowSpeedLimit=1", "http.lowSpeedTime=60"];
+    let output =
+        git.args(settings.iter().flat_map(|setting| ["-c", setting])).args(arguments).output();
+    let output = output.map_err(|error| error.to_string())?;
+    output
+        .status
+        .success()
+        .then_some(())
+        .ok_or_else(|| crate::clip::line(&String::from_utf8_lossy(&output.stderr), 400))
 }
 
 /// Reads git objects, so a symbolic link is only its target's name.

@@ -7,8 +7,10 @@ mod checkout;
 mod combine;
 mod commit;
 mod diff;
+pub mod large;
 mod locks;
 mod mirror;
+mod submodules;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]

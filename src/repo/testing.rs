@@ -64,6 +64,7 @@ impl Sample {
     /// A job's commit on the current tip, as (base, head). Empty text removes a file.
     pub fn work(&self, files: &[(&str, &str)]) -> (CommitId, CommitId) {
         let change = |(path, text): &(&str, &str)| Change {
+            is_large: false,
             path: path.as_bytes().into(),
             mode: if text.is_empty() { 0 } else { 0o100_644 },
             content: text.as_bytes().into(),

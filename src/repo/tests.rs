@@ -136,7 +136,8 @@ fn a_path_that_escapes_the_tree_is_refused() {
         "x//y",
         "",
     ] {
-        let change = Change { path: path.into(), mode: 0o100_644, content: b"x".into() };
+        let change =
+            Change { path: path.into(), mode: 0o100_644, content: b"x".into(), is_large: false };
         assert!(sample.source.commit(&base, &[change], "agent", "Work").is_err(), "{path}");
     }
 }
@@ -158,6 +159,7 @@ fn a_second_attempt_does_not_delete_through_a_new_link() {
     let base = sample.source.refresh().unwrap();
     let changes = [("folder/x", 0, ""), ("folder", 0o120_000, "../outside")];
     let changes = changes.map(|(path, mode, content)| Change {
+        is_large: false,
         path: path.into(),
         mode,
         content: content.into(),
@@ -217,7 +219,8 @@ fn a_sparse_checkout_and_a_private_file_stay_so() {
 fn a_file_that_a_filter_would_encrypt_is_not_committed_in_the_clear() {
     let sample = Sample::with(&[(".gitattributes", "*.key filter=crypt\n")]);
     sample.git("config filter.crypt.clean rev");
-    let change = Change { path: "new.key".into(), mode: 0o100_644, content: b"x".into() };
+    let change =
+        Change { path: "new.key".into(), mode: 0o100_644, content: b"x".into(), is_large: false };
     let error = sample
         .source
         .commit(&sample.source.refresh().unwrap(), &[change], "agent", "Work")

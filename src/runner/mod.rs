@@ -1,123 +1,151 @@
 //! Runs an agent or a test command in a sandbox, and brings back what it said and changed.
 //!
 //! The code under `inside` is the only code that touches a workspace. It runs in the sandbox,
-//! as this same binary.
+//! whichever isolation made that. It and `linux` are all that needs Linux.
 
-mod bubblewrap;
+mod container;
+pub mod environment;
+#[cfg(target_os = "linux")]
 pub mod inside;
+mod launch;
+mod link;
+#[cfg_attr(not(target_os = "linux"), path = "elsewhere.rs")]
+mod linux;
 mod protocol;
-mod toolchains;
+mod running;
+mod scratch;
 
-use std::path::Path;
+use std::io::Write;
+use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::process::ChildStdout;
-use tokio::sync::watch;
+use anyhow::Result;
+use tempfile::TempPath;
+use tokio::sync::{OnceCell, watch};
 
-pub use bubblewrap::Sandbox;
-pub use protocol::{ATTACHMENTS, Ending, Finished, ModelAccess, PICTURES, Run, Task};
-use protocol::{MAX_CHANGED_BYTES, MAX_CHANGED_FILES, MAX_OUTPUT, MOST_PICTURES, Report};
+pub use container::{DEFAULT_IMAGE, engine};
+use environment::Mount;
+pub use launch::{Launch, Side};
+use linux::Bubblewrap;
+pub use linux::runner_main;
+pub use protocol::*;
+pub use running::{Happening, Outcome, Running};
+pub use scratch::{Scratch, remove};
 
-use crate::attachments::read::{MAX_PICTURE, picture_type};
-use crate::clip;
-use crate::repo::Change;
+use crate::config::Config;
+use crate::egress::{CERTIFICATE_VARIABLES, Egress};
+use crate::refusal::{self, RefusalKind};
+use crate::text::Text;
+use crate::workers;
+use crate::workflow::Isolation;
 
-/// Two streams of output, each byte of which JSON may write as six.
-const MAX_REPORT: u64 = 16 * MAX_OUTPUT as u64;
-/// How long a stopped run has to hand over its work.
-const GRACE: Duration = Duration::from_secs(60);
+const RECHECK: Duration = Duration::from_secs(3);
+const VARIABLES: [(&str, &str); 20] = [
+    ("HOME", HOME),
+    ("USER", "agent"),
+    ("LANG", "C.UTF-8"),
+    ("TERM", "dumb"),
+    ("NO_COLOR", "1"),
+    ("CI", "true"),
+    ("CARGO_HOME", "/home/agent/.cargo"),
+    ("PYTHONDONTWRITEBYTECODE", "1"),
+    ("PIP_DISABLE_PIP_VERSION_CHECK", "1"),
+    ("UV_LINK_MODE", "copy"),
+    ("npm_config_logs_dir", "/tmp/npm-logs"),
+    ("npm_config_audit", "false"),
+    ("npm_config_fund", "false"),
+    ("npm_config_update_notifier", "false"),
+    ("HTTP_PROXY", PROXY),
+    ("HTTPS_PROXY", PROXY),
+    ("http_proxy", PROXY),
+    ("https_proxy", PROXY),
+    ("NO_PROXY", "localhost,127.0.0.1,::1"),
+    ("no_proxy", "localhost,127.0.0.1,::1"),
+];
 
-pub struct Places<'a> {
-    pub workspace: &'a Path,
-    pub mirror: &'a Path,
-    pub attachments: Option<&'a Path>,
-}
-
-pub struct Outcome {
-    pub finished: Finished,
-    pub changes: Vec<Change>,
-    /// By name.
-    pub pictures: Vec<(String, Vec<u8>)>,
+pub struct Sandbox {
+    config: Config,
+    bubblewrap: Bubblewrap,
+    /// With the file of certificates. Reading them takes longer than all of start-up, so the first run does it.
+    egress: OnceCell<(Arc<Egress>, TempPath)>,
+    /// `None` until the first trial has ended.
+    trial: watch::Sender<Option<Result<(), Text>>>,
 }
 
 impl Sandbox {
-    /// Dropping the future kills the run. When `stop` comes first, the run ends with its work kept.
-    pub async fn run(
-        &self,
-        run: &Run,
-        places: Places<'_>,
-        activity: &watch::Sender<String>,
-        stop: impl Future<Output = ()>,
-    ) -> Result<Outcome> {
-        let mut child = self.spawn(&places, run.model.is_some())?;
-        let (mut stdin, stdout) =
-            child.stdin.take().zip(child.stdout.take()).context("the pipes were asked for")?;
-        let mut description = serde_json::to_vec(run)?;
-        description.push(b'\n');
-        let control = async move {
-            // If the sandbox did not start, the reading side learns why.
-            let _ = stdin.write_all(&description).await;
-            stop.await;
-            drop(stdin);
-            tokio::time::sleep(GRACE).await;
-        };
-        let reported = tokio::select! {
-            reported = read_reports(stdout, activity) => reported,
-            () = control => return Ok(Outcome { finished: Finished::without_output(Ending::Stopped), changes: Vec::new(), pictures: Vec::new() }),
-        };
-        match reported {
-            Ok(Some(result)) => Ok(result),
-            Ok(None) => {
-                let mut said = Vec::new();
-                child
-                    .stderr
-                    .take()
-                    .context("the pipe was asked for")?
-                    .take(4096)
-                    .read_to_end(&mut said)
-                    .await?;
-                Err(bubblewrap::diagnose(&said))
+    pub fn new(config: &Config) -> Result<Self> {
+        std::fs::create_dir_all(config.data.scratch())?;
+        Ok(Self {
+            config: config.clone(),
+            bubblewrap: Bubblewrap::new(config)?,
+            egress: OnceCell::new(),
+            trial: watch::Sender::new(None),
+        })
+    }
+
+    /// Tries the sandbox until it starts, so that a fix takes effect without a restart.
+    pub async fn keep_trying(&self) {
+        self.bubblewrap.remove_earlier_binaries(&self.config);
+        loop {
+            let outcome = self.try_once().await.map(drop).map_err(|error| refusal::explain(&error));
+            let before = self.trial.send_replace(Some(outcome.clone()));
+            match outcome {
+                Ok(()) => return,
+                Err(fault) if before.is_none() => tracing::warn!("{fault}"),
+                Err(_) => {}
             }
-            Err(error) => {
-                refuse!(Unavailable, "run-garbled", cause = clip::line(&error.to_string(), 200))
+            tokio::time::sleep(RECHECK).await;
+        }
+    }
+
+    /// Returns the name of what isolates runs by default.
+    pub async fn try_once(&self) -> Result<&'static str> {
+        match self.config.jobs.isolation {
+            Isolation::Worktree => self.bubblewrap.try_once().await.map(|()| "bubblewrap"),
+            Isolation::Container => {
+                container::try_once(&self.config).await.map(|()| "the container engine")
             }
         }
     }
-}
 
-/// `None` if the runner went away without a last word.
-async fn read_reports(
-    stdout: ChildStdout,
-    activity: &watch::Sender<String>,
-) -> Result<Option<Outcome>> {
-    let (mut reader, mut line) = (BufReader::new(stdout), Vec::new());
-    let (mut changes, mut pictures, mut total) = (Vec::new(), Vec::new(), 0usize);
-    loop {
-        line.clear();
-        if (&mut reader).take(MAX_REPORT).read_until(b'\n', &mut line).await? == 0 {
-            return Ok(None);
+    /// Refuses, with the cause and the fix, if no job could run.
+    pub async fn require(&self) -> Result<()> {
+        let trial = self.trial.subscribe().wait_for(Option::is_some).await?.clone();
+        trial.unwrap_or(Ok(())).map_err(|text| RefusalKind::Unavailable.with(text))
+    }
+
+    pub async fn start(&self, mut launch: Launch) -> Result<Running> {
+        let (egress, certificates) = self.egress.get_or_try_init(|| self.learn_the_host()).await?;
+        let fixed =
+            VARIABLES.into_iter().chain(CERTIFICATE_VARIABLES.map(|name| (name, CERTIFICATES)));
+        let fixed = fixed.map(|(name, value)| (name.to_owned(), value.to_owned()));
+        launch.set_defaults(fixed.chain(egress.mirrors.variables.iter().cloned()));
+        launch.run.files.splice(..0, egress.mirrors.files.iter().cloned());
+        launch.mounts.push(Mount::readable(&**certificates, CERTIFICATES));
+        for mount in launch.mounts.iter().filter(|mount| mount.is_writable && !mount.from.exists())
+        {
+            std::fs::create_dir_all(&mount.from)?;
         }
-        match serde_json::from_slice(&line)? {
-            Report::Activity(doing) => drop(activity.send_replace(clip::line(&doing, 80))),
-            Report::Changed { path, mode, size } => {
-                total = total.saturating_add(size).saturating_add(path.len());
-                ensure!(
-                    total <= MAX_CHANGED_BYTES && changes.len() < MAX_CHANGED_FILES,
-                    "too many changes"
-                );
-                let mut content = vec![0; size];
-                reader.read_exact(&mut content).await?;
-                changes.push(Change { path, mode, content });
-            }
-            Report::Picture { name, size } => {
-                ensure!(size <= MAX_PICTURE && pictures.len() < MOST_PICTURES, "too many pictures");
-                let mut content = vec![0; size];
-                reader.read_exact(&mut content).await?;
-                pictures.extend(picture_type(&content).map(|_| (name, content)));
-            }
-            Report::Finished(finished) => return Ok(Some(Outcome { finished, changes, pictures })),
-        }
+        let started = match launch.isolation.unwrap_or(self.config.jobs.isolation) {
+            Isolation::Worktree => self.bubblewrap.start(&mut launch)?,
+            Isolation::Container => container::start(&self.config, &launch)?,
+        };
+        Ok(Running::new(started, launch.run, egress.clone(), launch.hosts, launch.gateway))
+    }
+
+    /// For a run that nobody follows.
+    pub async fn run(&self, launch: Launch, patience: Duration) -> Result<Finished> {
+        self.start(launch).await?.finish(patience).await
+    }
+
+    async fn learn_the_host(&self) -> Result<(Arc<Egress>, TempPath)> {
+        let (admin_port, folder) = (self.config.admin.port(), self.config.data.scratch());
+        let learn = move || {
+            let (egress, bundle) = Egress::of_this_host(admin_port)?;
+            let mut file = tempfile::NamedTempFile::new_in(folder)?;
+            file.write_all(bundle.as_bytes())?;
+            Ok((Arc::new(egress), file.into_temp_path()))
+        };
+        workers::blocking(learn).await
     }
 }

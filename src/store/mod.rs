@@ -9,7 +9,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use sqlx::migrate::MigrateError;
 use sqlx::pool::PoolConnection;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
@@ -19,6 +19,7 @@ use tokio::sync::watch;
 pub type Db = SqliteConnection;
 
 const READERS: u32 = 4;
+static MIGRATIONS: sqlx::migrate::Migrator = sqlx::migrate!();
 
 /// What a commit may have made work for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +32,9 @@ pub enum Topic {
     Jobs,
     JobChanged,
     JobEnded,
+    /// A note, an answer or an allowed host, for a run that is under way.
+    Steering,
+    Transcripts,
     /// Anything that decides where a model call goes or what it may cost.
     Catalog,
     Audit,
@@ -51,7 +55,7 @@ impl Store {
     pub async fn open(path: &Path) -> Result<Self> {
         let options = SqliteConnectOptions::new().filename(path).create_if_missing(true);
         let writer = pool(1, options.journal_mode(SqliteJournalMode::Wal));
-        match sqlx::migrate!().run(&writer).await {
+        match MIGRATIONS.run(&writer).await {
             Err(MigrateError::VersionMissing(_) | MigrateError::VersionMismatch(_)) => bail!(
                 "{} was written by another release of nodgate. Run that release or a newer one.",
                 path.display()
@@ -66,6 +70,23 @@ impl Store {
         let readers = pool(READERS, SqliteConnectOptions::new().filename(path).read_only(true));
         let signals = Arc::new(std::array::from_fn(|_| watch::Sender::new(0)));
         Self { writer: readers.clone(), readers, signals }
+    }
+
+    /// Fails if SQLite finds the file damaged, or its schema is not this release's.
+    pub async fn check(&self) -> Result<()> {
+        let mut db = self.read().await?;
+        let said: String = sqlx::query_scalar("PRAGMA quick_check(1)").fetch_one(&mut *db).await?;
+        ensure!(said == "ok", "it is damaged ({said}). Restore it from a backup.");
+        let applied: Vec<Vec<u8>> =
+            sqlx::query_scalar("SELECT checksum FROM _sqlx_migrations ORDER BY version")
+                .fetch_all(&mut *db)
+                .await?;
+        let is_ours = applied.iter().eq(MIGRATIONS.iter().map(|migration| &*migration.checksum));
+        ensure!(
+            is_ours,
+            "it is from another release of nodgate. `nodgate serve` brings an older one up to date."
+        );
+        Ok(())
     }
 
     pub async fn read(&self) -> Result<PoolConnection<Sqlite>> {

@@ -20,6 +20,10 @@ pub enum Event {
         commit: CommitId,
         stop: Stop,
     },
+    /// The agent met a rate limit or a quota. That is no failure, so the stage starts again at no cost.
+    Limited {
+        commit: CommitId,
+    },
     /// The run finished, but `commit` still has conflict markers.
     LeftMarkers {
         commit: CommitId,
@@ -53,6 +57,8 @@ pub enum Event {
         stop: Stop,
     },
     Retried,
+    /// The time that it was paused for has passed.
+    Resumed,
     Cancelled,
 }
 
@@ -63,6 +69,8 @@ impl Event {
             Self::Started { .. } => "start",
             Self::Worked { .. } => "work",
             Self::RunFailed { .. } => "run_fail",
+            Self::Limited { .. } => "limit",
+            Self::Resumed => "resume",
             Self::LeftMarkers { .. } => "conflict_left",
             Self::Saved => "save",
             Self::Passed => "gate_pass",
@@ -143,6 +151,14 @@ impl Machine<'_> {
                 self.keep(commit);
                 self.rerun_or(stop)
             }
+            (S::Work, E::Limited { commit }) => {
+                self.keep(commit);
+                S::Work
+            }
+            (
+                S::Blocked { stop: Stop { remedy: Remedy::Wait { .. }, .. }, resume, .. },
+                E::Resumed,
+            ) => (**resume).clone(),
             (S::Work, E::LeftMarkers { commit, failure }) => {
                 self.keep(commit);
                 self.fail(self.job.stage, failure)

@@ -9,7 +9,7 @@ mod verdict;
 pub use machine::{Effect, Event, decide};
 pub use parse::parse;
 pub use progress::{CommitId, Failure, FailureKind, Progress, Remedy, Status, Step, Stop};
-pub use template::{Approval, Gate, OnFail, Stage, Template};
+pub use template::{Approval, Gate, Isolation, OnFail, Stage, Template};
 pub use verdict::{Verdict, tests_counted};
 
 #[cfg(test)]

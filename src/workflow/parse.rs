@@ -5,7 +5,7 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::{Approval, Gate, OnFail, Stage, Template};
+use super::{Approval, Gate, Isolation, OnFail, Stage, Template};
 use crate::spelling;
 
 const MAX_BYTES: usize = 256 * 1024;
@@ -44,8 +44,7 @@ struct Written {
     max_cycles: Option<u32>,
     max_retries: Option<u32>,
     timeout_s: Option<u32>,
-    #[serde(rename = "isolation")]
-    _isolation: Option<Isolation>,
+    isolation: Option<Isolation>,
     deliver: Option<Delivery>,
     #[serde(default)]
     needs: Vec<String>,
@@ -71,12 +70,6 @@ struct GateConfig {
     escalate_after_s: Option<u32>,
     command: Option<String>,
     cases: Option<IgnoredAny>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum Isolation {
-    Worktree,
 }
 
 #[derive(Deserialize)]
@@ -216,6 +209,7 @@ fn check(all: &[Written], index: usize) -> Result<Stage, String> {
         max_cycles: written.max_cycles.unwrap_or(3),
         max_retries: written.max_retries.unwrap_or(0),
         timeout_s: written.timeout_s.filter(|seconds| *seconds > 0).unwrap_or(3600),
+        isolation: written.isolation,
         inputs,
         delivers: written.deliver.is_some(),
     };
@@ -261,7 +255,7 @@ mod tests {
         for (stages, expected) in [
             ("  - name: a\n    gates: human-approve", &["line 4", "nearest is `gate`"][..]),
             ("  - name: a\n    gate: human-aprove", &["line 4", "nearest is `human-approve`"]),
-            ("  - name: a\n    isolation: container", &["line 4", "worktree"]),
+            ("  - name: a\n    isolation: jail", &["line 4", "worktree"]),
             ("  - name: a\n    gate: “auto”", &["line 4", "curly"]),
             ("  - name: a\n    gate_config: {approvals: 2}", &["gate: human-approve"]),
             (

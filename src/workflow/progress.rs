@@ -112,6 +112,10 @@ pub struct Stop {
 pub enum Remedy {
     Retry,
     RaiseBudget,
+    /// The job goes on by itself at this time.
+    Wait {
+        until: i64,
+    },
 }
 
 impl Stop {

@@ -25,6 +25,8 @@ pub struct Stage {
     pub max_cycles: u32,
     pub max_retries: u32,
     pub timeout_s: u32,
+    /// In place of the project's.
+    pub isolation: Option<Isolation>,
     /// Earlier stages whose answers go into this stage's brief.
     pub inputs: Vec<usize>,
     /// Merges into the base branch and runs no agent. Only the last stage can.
@@ -47,6 +49,17 @@ pub enum OnFail {
     #[default]
     Rework,
     Block,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, utoipa::ToSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Isolation {
+    /// The local sandbox
+    Worktree,
+    /// Podman or Docker
+    Container,
 }
 
 /// For a `human-approve` gate.

@@ -127,6 +127,9 @@ fn accepted(template: &Template, job: &Progress, fresh: usize) -> Vec<(Event, Pr
         Event::Worked { commit: job.head.clone() },
         Event::RunFailed { commit: id(fresh), stop: stop.clone() },
         Event::LeftMarkers { commit: id(fresh), failure: failure(FailureKind::Conflict) },
+        Event::Limited { commit: id(fresh) },
+        Event::Halted { stop: Stop { remedy: Remedy::Wait { until: 0 }, ..stop.clone() } },
+        Event::Resumed,
         Event::Saved,
         Event::Passed,
         Event::Passed,
@@ -189,9 +192,9 @@ proptest! {
         let mut job = Progress::new(&template);
         for (fresh, pick) in picks.iter().cycle().take(400).enumerate() {
             let mut options = accepted(&template, &job, fresh);
-            // A base that never stops moving is other people's doing, and so are their answers.
+            // A base that never stops moving is other people's doing, and so are their answers and their limits.
             options.retain(|(event, _)| !matches!(event,
-                Event::Overtaken | Event::Combined { conflict: None, .. } | Event::Retried | Event::Approved | Event::Rejected { .. }));
+                Event::Overtaken | Event::Combined { conflict: None, .. } | Event::Limited { .. } | Event::Resumed | Event::Retried | Event::Approved | Event::Rejected { .. }));
             if !options.is_empty() {
                 job = pick.get(&options).1.clone();
             }

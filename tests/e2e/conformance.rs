@@ -26,6 +26,7 @@ on_every_platform!(
     a_plan_in_a_group_runs_in_its_thread_to_a_merge,
     a_job_has_a_thread_and_a_reply_is_a_note,
     only_those_who_may_can_press_and_the_first_wins,
+    an_agents_question_is_asked_in_its_jobs_thread,
     a_command_is_not_held_up_by_an_answer_that_is_streaming,
     a_long_answer_arrives_whole_and_a_very_long_one_as_a_file,
     text_is_shown_as_typed_and_notifies_nobody,
@@ -366,4 +367,19 @@ async fn doctor_names_what_the_set_up_lacks(mut world: World) {
     world.home.env.push((variable, "1:wrong".into()));
     let (exit, report, _) = world.attempt("doctor").await;
     assert!(exit == 1 && report.contains(variable), "{report}");
+}
+
+async fn an_agents_question_is_asked_in_its_jobs_thread(world: World) {
+    crate::steering::with_acp_engineer(&world, "colour").await;
+    let ana = world.user("ana", "operator").await.in_group(GROUP, None);
+    ana.says("/dispatch Paint it");
+    let (card, question) = (ana.hears("#1 Paint it").await, ana.gets_button("Teal").await);
+    assert!(
+        question.thread.is_some() || question.params.to_string().contains(&card.id.to_string())
+    );
+    assert_eq!(question.mentions.len(), 1);
+    ana.presses(&question, "Teal").await;
+    ana.sees_edit(&question, "ana answered: Teal").await;
+    world.expect(1, "waiting").await;
+    assert_has(&world.git("show nodgate/1:heard"), &[r#""c":"Teal""#]);
 }

@@ -1,16 +1,23 @@
 //! End-to-end tests: the real binary, SQLite, git and sandbox. Only the chat platforms and the model are fakes.
 
 mod access;
+mod agents;
 mod approvals;
 mod browser;
 mod conformance;
+mod containers;
 mod crashes;
+mod egress;
 mod jobs;
 mod journey;
+mod logins;
+mod maintenance;
 mod money;
 mod platforms;
+mod projects;
 mod sandbox;
 mod setup;
 mod speed;
+mod steering;
 mod support;
 mod telegram;

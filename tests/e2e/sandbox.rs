@@ -12,9 +12,9 @@ async fn an_agent_sees_its_workspace_and_the_gateway_and_nothing_else() {
     world.write("shop/answer", "stash-marker");
     world.git("stash");
     let script = format!(
-        "env; cat /proc/*/environ /proc/*/cmdline; echo; cat {home}/private; ls {home}/.local/share/nodgate; \
+        "env; echo backwards=$(echo $ANTHROPIC_API_KEY | rev); cat /proc/*/environ /proc/*/cmdline; echo; cat {home}/private; ls {home}/.local/share/nodgate; \
          git cat-file --batch-all-objects --batch; touch /usr/x /run/nodgate/mirror/x 2>&1; \
-         curl -sm 5 {admin} || echo admin is out of reach; \
+         curl -sm 5 {admin} || curl -fsm 5 --noproxy '' {admin} || echo admin is out of reach; \
          curl -s $ANTHROPIC_BASE_URL/v1/messages -H \"x-api-key: $ANTHROPIC_API_KEY\" -d '{{\"model\": \"claude-sonnet-4-5\", \"messages\": []}}'",
         home = world.path("").display(),
         admin = world.url("admin", "/healthz"),
@@ -40,7 +40,15 @@ async fn an_agent_sees_its_workspace_and_the_gateway_and_nothing_else() {
     for secret in [model::KEY, telegram::TOKEN, "home-marker", "stash-marker", "nodgate.db"] {
         assert!(!seen.contains(secret), "{secret} leaked:\n{seen}");
     }
-    let token = seen.lines().find_map(|line| line.strip_prefix("ANTHROPIC_API_KEY=")).unwrap();
+    assert_has(&seen, &["ANTHROPIC_API_KEY=[secret]"]);
+    let token: String = seen
+        .lines()
+        .find_map(|line| line.strip_prefix("backwards="))
+        .unwrap()
+        .chars()
+        .rev()
+        .collect();
+    assert!(token.starts_with("run_"), "{token}");
     let afterwards = http()
         .post(world.url("gateway", "/v1/messages"))
         .header("x-api-key", token)
@@ -54,7 +62,7 @@ async fn a_test_command_has_no_way_to_a_model() {
     let world = World::with_engineer("echo 1 > answer").await;
     world
         .run(
-            "project set shop --test '! env | grep API_KEY && ! test -e /run/nodgate/gateway.sock'",
+            "project set shop --test '! env | grep API_KEY && ! curl -s http://127.0.0.1:18891/v1/models'",
         )
         .await;
     assert_eq!(world.dispatch("x", "waiting").await["reworks"], 0);
@@ -87,4 +95,20 @@ async fn without_a_sandbox_jobs_are_refused_with_the_fix_until_it_works() {
 #[tokio::test]
 async fn the_runner_refuses_to_start_outside_a_sandbox() {
     assert_has(&crate::support::Home::new().refused("runner").await, &["inside a sandbox"]);
+}
+
+#[tokio::test]
+async fn a_run_is_held_to_its_processes_and_memory_and_keeps_its_work() {
+    let mut world = World::new().await;
+    world.configure("jobs = { max_processes = 60, max_memory_mb = 100 }").await;
+    for (excess, said) in [
+        ("for n in $(seq 70); do sleep 1000 & done", "more than 60 processes"),
+        ("head -c 120M /dev/zero > /tmp/large", "more than 100 MB"),
+        ("{ head -c 120M /dev/zero; sleep 1000; } | tail", "more than 100 MB"),
+    ] {
+        world.agents(&format!("echo 1 > answer; {excess}; sleep 1000")).await;
+        let job = world.dispatch("x", "blocked").await;
+        assert_has(job["reason"].as_str().unwrap(), &[said]);
+        assert_eq!(job["diff"]["files"], 1);
+    }
 }

@@ -3,7 +3,8 @@
 set -eu
 
 if [ "$(uname)" != Linux ]; then
-    echo "nodgate's sandbox needs Linux. On Windows use WSL2; on macOS, a Linux virtual machine." >&2
+    [ "$1" = run ] && echo "Outside Linux, jobs run in containers: see docs/containers.md." >&2 && exit 0
+    echo "The tests need Linux." >&2
     exit 1
 fi
 
@@ -30,6 +31,13 @@ if [ "$1" = test ]; then
     need curl curl curl curl
     need shellcheck shellcheck ShellCheck shellcheck
     need npm npm npm npm
+    need git-lfs git-lfs git-lfs git-lfs
+    need podman podman podman podman
+    need runc runc runc runc
+    need catatonit catatonit catatonit catatonit
+    need busybox busybox-static busybox busybox
+    ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || need initdb postgresql postgresql-server postgresql
+    python3 -c 'import ensurepip' 2>/dev/null || need python3-venv python3-venv python3 python
     need chromedriver chromium-driver "chromium chromedriver" chromium
 fi
 

@@ -9,6 +9,7 @@ use super::{Answer, Body, Call, Path, Routes};
 use crate::catalog::agents::{self, Agent, Assignment};
 use crate::catalog::resources::{self, Resource};
 use crate::catalog::templates::{self, Summary};
+use crate::components::{Component, Components, Installation, Wanted};
 use crate::gateway::trial::{self, Trial};
 use crate::projects::{self, NewProject, Project, ProjectChange};
 use crate::setup::{self, Setup};
@@ -23,6 +24,8 @@ pub fn routes() -> Routes {
         .routes(routes!(add_agent, list_agents))
         .routes(routes!(assign_role, list_roles))
         .routes(routes!(add_template, list_templates))
+        .routes(routes!(list_components))
+        .routes(routes!(install_component))
 }
 
 /// Add a project together with its model, budget and agent
@@ -120,4 +123,26 @@ async fn add_template(call: Call, Body(file): Body<TemplateFile>) -> Answer<Summ
 #[utoipa::path(get, path = "/api/templates", responses((status = OK, body = Vec<Summary>)))]
 async fn list_templates(call: Call) -> Answer<Vec<Summary>> {
     call.read(async |db, _| templates::list(db).await).await
+}
+
+impl Call {
+    fn components(&self) -> Components<'_> {
+        Components { config: &self.app.config, sandbox: &self.app.sandbox }
+    }
+}
+
+/// List the agents and tools, with their installed and available versions
+#[utoipa::path(get, path = "/api/components", responses((status = OK, body = Vec<Component>)))]
+async fn list_components(call: Call) -> Answer<Vec<Component>> {
+    Ok(Json(call.components().list(&call.actor).await?))
+}
+
+/// Install or update an agent, or build the container image. It can take minutes
+#[utoipa::path(post, path = "/api/components/{name}", params(("name" = String, Path)), request_body = Wanted, responses((status = OK, body = Installation)))]
+async fn install_component(
+    call: Call,
+    Path(name): Path<String>,
+    Body(wanted): Body<Wanted>,
+) -> Answer<Installation> {
+    Ok(Json(call.components().install(&call.app.store, &call.actor, &name, wanted).await?))
 }

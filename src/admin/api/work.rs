@@ -11,14 +11,16 @@ use super::{Answer, Body, Call, Failure, Limit, Path, Query, Routes};
 use crate::answers;
 use crate::decisions::{self, Choice, Decision};
 use crate::ids::{DecisionId, JobId, PlanId, RunId};
-use crate::jobs::runs::{self, RunDetail, RunSummary};
+use crate::jobs::runs::{self, RunDetail, RunStatus, RunSummary};
 use crate::jobs::{self, JobView, NewJob, Provenance};
 use crate::people::Role;
 use crate::plans::{self, Plan};
-use crate::projects;
 use crate::store::{Topic, audit};
+use crate::workflow::CommitId;
+use crate::{clip, projects};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(25);
+const MAX_RUN_DIFF: usize = 256 * 1024;
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -26,6 +28,7 @@ pub fn routes() -> Routes {
         .routes(routes!(job))
         .routes(routes!(diff))
         .routes(routes!(decide))
+        .routes(routes!(add_note))
         .routes(routes!(list_runs))
         .routes(routes!(run))
         .routes(routes!(list_decisions))
@@ -150,10 +153,56 @@ async fn list_runs(call: Call, Query(filter): Query<RunFilter>) -> Answer<Vec<Ru
         .await
 }
 
-/// Get a run, with its brief and output
-#[utoipa::path(get, path = "/api/runs/{id}", params(("id" = RunId, Path)), responses((status = OK, body = RunDetail)))]
-async fn run(call: Call, Path(id): Path<RunId>) -> Answer<RunDetail> {
-    call.read(async |db, actor| runs::named(db, actor, id).await).await
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct After {
+    /// Wait up to 25 seconds for the run to go past this `last_entry`, and leave out the entries up to it.
+    after: Option<i64>,
+}
+
+/// Get a run, with its brief, transcript, diff and tokens
+#[utoipa::path(get, path = "/api/runs/{id}", params(("id" = RunId, Path), After), responses((status = OK, body = RunDetail)))]
+async fn run(
+    call: Call,
+    Path(id): Path<RunId>,
+    Query(After { after }): Query<After>,
+) -> Answer<RunDetail> {
+    let (store, deadline) = (&call.app.store, tokio::time::Instant::now() + LONGEST_WAIT);
+    let mut changes = store.wakeups(Topic::Transcripts);
+    let mut run = loop {
+        let run =
+            runs::named(&mut *store.read().await?, &call.actor, id, after.unwrap_or(0)).await?;
+        let is_stale = after == Some(run.last_entry) && run.summary.status == RunStatus::Running;
+        if !is_stale || tokio::time::timeout_at(deadline, changes.next()).await.is_err() {
+            break run;
+        }
+    };
+    if let Some(left_at) = run.left_at.clone().filter(|commit| *commit != run.summary.commit) {
+        let job = jobs::get(&mut *store.read().await?, run.summary.job).await?;
+        let source = projects::get(&mut *store.read().await?, &job.project)
+            .await?
+            .source(&call.app.config.data);
+        let (from, to) = (CommitId(run.summary.commit.clone()), CommitId(left_at));
+        let patch = source.run(move |source| source.patch(&from, &to, false)).await?;
+        run.diff = clip::middle(&String::from_utf8_lossy(&patch), MAX_RUN_DIFF);
+    }
+    Ok(Json(run))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewNote {
+    text: String,
+}
+
+/// Steer a job's agent, or answer the question that it has asked
+#[utoipa::path(post, path = "/api/jobs/{id}/notes", params(("id" = JobId, Path)), request_body = NewNote, responses((status = OK, body = JobView)))]
+async fn add_note(call: Call, Path(id): Path<JobId>, Body(note): Body<NewNote>) -> Answer<JobView> {
+    call.change(async |tx, actor| {
+        let job = jobs::named(tx.db(), actor, id).await?;
+        answers::note(tx, actor, &call.app.sandbox, &job, &note.text).await.map(|_| job.into())
+    })
+    .await
 }
 
 /// List the decisions that wait for a person

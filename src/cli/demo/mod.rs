@@ -91,8 +91,10 @@ async fn play(service: &Service, mut seat: terminal::Seat, repo: &Path, out: Out
         &owner,
         Setup {
             project,
-            resource,
-            model: model::NAME.into(),
+            executor: None,
+            resource: Some(resource),
+            login: None,
+            model: Some(model::NAME.into()),
             prices: vec![price],
             budget_usd: DEFAULT_BUDGET,
         },

@@ -3,7 +3,9 @@
 mod model;
 mod questions;
 mod rehearsal;
+mod subscription;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
@@ -12,15 +14,19 @@ use serde_json::{Value, json};
 use super::client::Client;
 use super::output::{self, Output, cell};
 use crate::budget::grants::DEFAULT_BUDGET;
+use crate::catalog::agents::Executor;
+use crate::components::{Components, Wanted};
 use crate::config::{self, Config, TELEGRAM_TOKEN_VARIABLE};
 use crate::money::Money;
 use crate::people::Actor;
 use crate::projects::detect::{self, Found};
 use crate::projects::{self, NewProject, Settings};
 use crate::refusal::Refusal;
+use crate::runner::Sandbox;
 use crate::service::Storage;
 use crate::setup::{self, Setup};
 use crate::{data_dir, ids};
+use model::Source;
 use questions::Questions;
 
 /// The programs of the coding agents that people may have.
@@ -70,6 +76,27 @@ impl Target {
             }
             Self::Running(client) => client.get(&["projects"]).await?,
         })?)
+    }
+
+    /// Has the agent's program installed, unless it is there. Returns its version.
+    async fn provide(&self, components: Components<'_>, executor: Executor) -> Result<String> {
+        if let Some((version, _)) = components.find(executor).await {
+            return Ok(version);
+        }
+        writeln!(std::io::stderr(), "Installing {executor}, in nodgate's own folder…")?;
+        let (name, wanted) = (executor.to_string(), Wanted { version: None });
+        let done = match self {
+            Self::Stopped(storage) => {
+                json!(components.install(&storage.store, &Actor::owner(), &name, wanted).await?)
+            }
+            Self::Running(client) => client.post(&["components", &name], &wanted).await?,
+        };
+        ensure!(
+            done["problem"].is_null(),
+            "{executor} could not be installed, so nothing was set up. {}",
+            cell(&done, "problem")
+        );
+        Ok(cell(&done, "after"))
     }
 
     async fn apply(&self, wanted: Setup) -> Result<Value> {
@@ -133,34 +160,79 @@ async fn set_up(config: &Config, options: Options, target: &Target, out: Output)
             "found no test command. Pass --test COMMAND, or --no-tests.",
         )?,
     };
-    let choice = model::choose(options.model, &questions, config).await?;
-    let (budget, model_line) = (options.budget_usd.unwrap_or(DEFAULT_BUDGET), choice.describe());
-    let chosen = json!({"endpoint": choice.resource.endpoint, "model": choice.model, "local_models": choice.local_models()});
+    let (named_executor, named_model) = (options.model.executor, options.model.model.clone());
+    let (source, sandbox) =
+        (model::choose(options.model, &questions, config).await?, Sandbox::new(config)?);
+    let executor = match source {
+        Source::Resource(_) => named_executor.unwrap_or(Executor::Lite),
+        Source::Subscription(executor) => executor,
+    };
+    let agent = match executor {
+        Executor::Lite => "the built-in lite agent".to_owned(),
+        Executor::Command | Executor::Acp => bail!(
+            "{executor} needs a program. Run this without --executor, then `nodgate agent add`."
+        ),
+        _ => {
+            sandbox.try_once().await?;
+            format!(
+                "{executor} {}",
+                target.provide(Components { config, sandbox: &sandbox }, executor).await?
+            )
+        }
+    };
 
     let id = options.name.unwrap_or_else(|| project_name(&found.repo));
     let settings = Settings { branch: Some(found.branch), test: Some(test), ..Settings::default() };
-    let project = NewProject { id, repo: found.repo.into(), settings };
-    let project = target
-        .apply(Setup {
-            project,
-            resource: choice.resource,
-            model: choice.model,
-            prices: choice.prices,
-            budget_usd: budget,
-        })
-        .await?;
+    let (project, budget) = (
+        NewProject { id, repo: found.repo.into(), settings },
+        options.budget_usd.unwrap_or(DEFAULT_BUDGET),
+    );
+    let mut wanted = Setup {
+        project,
+        executor: Some(executor),
+        resource: None,
+        login: None,
+        model: named_model,
+        prices: Vec::new(),
+        budget_usd: budget,
+    };
+    let (model_line, chosen) = match source {
+        Source::Resource(choice) => {
+            let chosen = json!({"endpoint": choice.resource.endpoint, "model": choice.model, "local_models": choice.local_models()});
+            let line = choice.describe();
+            (wanted.resource, wanted.model, wanted.prices) =
+                (Some(choice.resource), Some(choice.model), choice.prices);
+            (line, chosen)
+        }
+        Source::Subscription(_) => {
+            wanted.login = Some(subscription::ACCOUNT.to_owned());
+            let line = format!(
+                "your subscription, with {}",
+                subscription::adopt(config, executor, &questions)?
+            );
+            (line, json!({"login": wanted.login, "model": wanted.model}))
+        }
+    };
+    let is_on_login = wanted.login.is_some();
+    let project = target.apply(wanted).await?;
     if !config.path.exists() {
         data_dir::write_private(&config.path, config::COMMENTED_DEFAULT.as_bytes())?;
     }
 
+    let sandbox = rehearsal::run(config, &sandbox, &serde_json::from_value(project.clone())?)
+        .await
+        .map_err(|error| error.to_string());
     let installed: Vec<_> =
         AGENT_PROGRAMS.into_iter().filter(|program| which::which(program).is_ok()).collect();
-    let sandbox = rehearsal::run(config, &project).await.map_err(|error| error.to_string());
-    let summary = json!({"project": project, "model": chosen, "budget_usd": budget, "agents_found": installed, "sandbox_problem": sandbox.as_ref().err(), "config": config.path});
-    out.show(&summary, |summary| {
-        let found = match cell(summary, "agents_found") {
-            none if none.is_empty() => none,
-            found => format!(". Also installed: {found}; this version does not drive them"),
+    let summary = json!({"project": project, "executor": executor, "agents_found": installed, "model": chosen, "budget_usd": budget, "sandbox_problem": sandbox.as_ref().err(), "config": config.path});
+    out.show(&summary, |_| {
+        let others = match executor == Executor::Lite && !installed.is_empty() {
+            true => format!(". You also have {}: docs/agents.md shows how to use them", installed.join(", ")),
+            false => String::new(),
+        };
+        let budget = match is_on_login {
+            true => "none. The agents hold your login and call their vendor directly, so only time and turns bound them".to_owned(),
+            false => format!("{budget} a month, and {} a job", cell(&project, "job_budget_usd")),
         };
         let chat = match config
             .platforms
@@ -185,11 +257,8 @@ async fn set_up(config: &Config, options: Options, target: &Target, out: Output)
                     .to_owned(),
             ),
             ("  Model", model_line),
-            ("  Agents", format!("the built-in lite agent plans, implements and reviews{found}")),
-            (
-                "  Budget",
-                format!("{budget} a month, and {} a job", cell(&project, "job_budget_usd")),
-            ),
+            ("  Agents", format!("{agent} plans, implements and reviews{others}")),
+            ("  Budget", budget),
             ("  Sandbox", sandbox.unwrap_or_else(|problem| problem)),
             ("  Chat", chat),
             ("  Settings", config.path.display().to_string()),

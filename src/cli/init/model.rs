@@ -6,7 +6,9 @@ use anyhow::{Result, anyhow, bail, ensure};
 use url::{Host, Url};
 
 use super::questions::Questions;
+use super::subscription;
 use crate::budget::prices::{self, NewPrice};
+use crate::catalog::agents::Executor;
 use crate::catalog::resources::{Flavor, Resource};
 use crate::config::Config;
 use crate::gateway::trial::{self, Outcome};
@@ -15,7 +17,7 @@ use crate::secrets::SecretRef;
 use crate::{data_dir, http, secrets, spelling};
 
 const OLLAMA_PORT: u16 = 11434;
-const NO_MODEL: &str = "found no model. Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or pass --endpoint URL for a local \
+const NO_MODEL: &str = "found no model. Set ANTHROPIC_API_KEY or OPENAI_API_KEY, sign in to Claude Code or Codex, or pass --endpoint URL for a local \
                         or compatible server. To try nodgate without one, run `nodgate demo`.";
 
 struct Vendor {
@@ -62,7 +64,13 @@ pub struct Options {
     secret_ref: Option<String>,
     /// The model to use
     #[arg(long)]
-    model: Option<String>,
+    pub model: Option<String>,
+    /// The agent that does the work [default: lite with a key, or else the one that you are signed in to]
+    #[arg(long, value_name = "KIND", ignore_case = true, hide_possible_values = true)]
+    pub executor: Option<Executor>,
+    /// Use your subscription, even where there is a key
+    #[arg(long, conflicts_with_all = ["endpoint", "secret_ref"])]
+    login: bool,
     /// Dollars for a million input tokens, for a model with no published price
     #[arg(long, value_name = "USD", requires = "output_price")]
     input_price: Option<Money>,
@@ -73,7 +81,11 @@ pub struct Options {
 
 impl Options {
     pub fn names_a_model(&self) -> bool {
-        self.endpoint.is_some() || self.model.is_some() || self.secret_ref.is_some()
+        self.endpoint.is_some()
+            || self.model.is_some()
+            || self.secret_ref.is_some()
+            || self.executor.is_some()
+            || self.login
     }
 }
 
@@ -113,8 +125,30 @@ impl Choice {
     }
 }
 
-pub async fn choose(options: Options, questions: &Questions, config: &Config) -> Result<Choice> {
-    let mut resource = locate(&options, questions, config).await?;
+/// What pays for the agents' work.
+pub enum Source<T> {
+    Resource(T),
+    Subscription(Executor),
+}
+
+pub async fn choose(
+    options: Options,
+    questions: &Questions,
+    config: &Config,
+) -> Result<Source<Choice>> {
+    Ok(match locate(&options, questions, config).await? {
+        Source::Resource(resource) => {
+            Source::Resource(pick_model(options, questions, resource).await?)
+        }
+        Source::Subscription(executor) => Source::Subscription(executor),
+    })
+}
+
+async fn pick_model(
+    options: Options,
+    questions: &Questions,
+    mut resource: Resource,
+) -> Result<Choice> {
     let (base, vendor) = (resource.base()?, vendor(resource.flavor));
     let trial = trial::run(&resource).await;
     let named = options.model.or_else(|| vendor.variable("MODEL"));
@@ -230,7 +264,7 @@ impl Vendor {
     }
 }
 
-fn variable(name: &str) -> Option<String> {
+pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
@@ -238,8 +272,57 @@ fn vendor(flavor: Flavor) -> &'static Vendor {
     &VENDORS[flavor as usize]
 }
 
-async fn locate(options: &Options, questions: &Questions, config: &Config) -> Result<Resource> {
+async fn locate(
+    options: &Options,
+    questions: &Questions,
+    config: &Config,
+) -> Result<Source<Resource>> {
+    if let Some(resource) = from_settings(options).filter(|_| !options.login) {
+        return Ok(Source::Resource(resource));
+    }
+    let wanted = options.executor.filter(|executor| subscription::EXECUTORS.contains(executor));
+    if let Some(executor) =
+        wanted.or_else(|| subscription::found(config).filter(|_| options.executor.is_none()))
+    {
+        return Ok(Source::Subscription(executor));
+    }
+    ensure!(
+        !options.login,
+        "found no login. Name its agent with --executor claude-code, codex or grok."
+    );
     let openai = vendor(Flavor::Openai);
+    let ollama = openai.resource(Some(format!("127.0.0.1:{OLLAMA_PORT}")), None);
+    if which::which("ollama").is_ok() && trial::run(&ollama).await.verdict == Outcome::Ok {
+        return Ok(Source::Resource(ollama));
+    }
+
+    let kinds = [
+        "An Anthropic API key",
+        "An OpenAI API key",
+        "A Gemini API key",
+        "My Claude subscription",
+        "My ChatGPT subscription",
+        "A local server, such as Ollama or llama.cpp",
+    ];
+    let picked = questions.pick("Which model should the agents use?", &kinds.map(String::from))?;
+    let vendor = match picked.checked_sub(VENDORS.len()) {
+        None => &VENDORS[picked],
+        Some(index @ (0 | 1)) => return Ok(Source::Subscription(subscription::EXECUTORS[index])),
+        Some(_) => {
+            let address =
+                questions.text("Its address, such as http://127.0.0.1:11434", NO_MODEL)?;
+            return Ok(Source::Resource(openai.resource(Some(address), None)));
+        }
+    };
+    let key = questions.secret("The key (kept in a file that only you can read)", NO_MODEL)?;
+    let path =
+        config.data.key(&format!("{}-{}", vendor.prefix.to_lowercase(), &secrets::handle()[..6]));
+    data_dir::write_private(&path, key.as_bytes())
+        .map_err(|error| anyhow!("cannot write {}: {error}", path.display()))?;
+    Ok(Source::Resource(vendor.resource(None, Some(SecretRef::File(path).to_string()))))
+}
+
+fn from_settings(options: &Options) -> Option<Resource> {
     if options.endpoint.is_some() || options.secret_ref.is_some() {
         let is_anthropics = options
             .endpoint
@@ -261,54 +344,27 @@ async fn locate(options: &Options, questions: &Questions, config: &Config) -> Re
             .secret_ref
             .clone()
             .or(vendor.key().filter(|_| options.endpoint.as_ref().is_some_and(same_place)));
-        return Ok(vendor.resource(options.endpoint.clone().or(Some(usual)), key));
+        return Some(vendor.resource(options.endpoint.clone().or(Some(usual)), key));
     }
-    let mut vendors =
-        VENDORS.iter().filter(|vendor| options.flavor.is_none_or(|flavor| flavor == vendor.flavor));
+    let is_spoken = |flavor| {
+        options.executor.is_none_or(|executor| executor.profile().gateway.contains_key(&flavor))
+    };
+    let mut vendors = VENDORS.iter().filter(|vendor| {
+        options.flavor.is_none_or(|flavor| flavor == vendor.flavor) && is_spoken(vendor.flavor)
+    });
     if let Some(vendor) =
         vendors.find(|vendor| vendor.key().or(vendor.variable("BASE_URL")).is_some())
     {
-        return Ok(vendor.resource(vendor.variable("BASE_URL"), vendor.key()));
+        return Some(vendor.resource(vendor.variable("BASE_URL"), vendor.key()));
     }
-    if let Some(host) = variable("OLLAMA_HOST") {
-        let has_port = host
-            .rsplit(':')
-            .next()
-            .is_some_and(|port| port.trim_end_matches('/').parse::<u16>().is_ok());
-        return Ok(openai.resource(
-            Some(if has_port || host.contains("://") {
-                host
-            } else {
-                format!("{host}:{OLLAMA_PORT}")
-            }),
-            None,
-        ));
-    }
-    let ollama = openai.resource(Some(format!("127.0.0.1:{OLLAMA_PORT}")), None);
-    if which::which("ollama").is_ok() && trial::run(&ollama).await.verdict == Outcome::Ok {
-        return Ok(ollama);
-    }
-
-    let kinds = [
-        "An Anthropic API key",
-        "An OpenAI API key",
-        "A Gemini API key",
-        "A local server, such as Ollama or llama.cpp",
-    ]
-    .map(String::from);
-    let Some(vendor) = VENDORS.get(questions.pick("Which model should the agents use?", &kinds)?)
-    else {
-        return Ok(openai.resource(
-            Some(questions.text("Its address, such as http://127.0.0.1:11434", NO_MODEL)?),
-            None,
-        ));
-    };
-    let key = questions.secret("The key (kept in a file that only you can read)", NO_MODEL)?;
-    let path =
-        config.data.key(&format!("{}-{}", vendor.prefix.to_lowercase(), &secrets::handle()[..6]));
-    data_dir::write_private(&path, key.as_bytes())
-        .map_err(|error| anyhow!("cannot write {}: {error}", path.display()))?;
-    Ok(vendor.resource(None, Some(SecretRef::File(path).to_string())))
+    let host = variable("OLLAMA_HOST")?;
+    let has_port = host
+        .rsplit(':')
+        .next()
+        .is_some_and(|port| port.trim_end_matches('/').parse::<u16>().is_ok());
+    let address =
+        if has_port || host.contains("://") { host } else { format!("{host}:{OLLAMA_PORT}") };
+    Some(vendor(Flavor::Openai).resource(Some(address), None))
 }
 
 /// From a family that nobody can run for themselves.

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use dialoguer::{Input, Password, Select};
 
 pub struct Questions {
-    can_ask: bool,
+    pub can_ask: bool,
 }
 
 impl Questions {

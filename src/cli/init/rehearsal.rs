@@ -3,48 +3,36 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use serde_json::Value;
-use tokio::sync::watch;
 
-use crate::cli::output::cell;
+use crate::cli::trial::Trial;
 use crate::clip;
 use crate::config::Config;
-use crate::repo::Source;
-use crate::runner::{Ending, Outcome, Places, Run, Sandbox};
+use crate::projects::Project;
+use crate::runner::{Ending, Sandbox};
 
 /// What cannot run at all fails well within this. A long suite is not waited for.
-const PATIENCE: Duration = Duration::from_secs(10);
+const PATIENCE: Duration = Duration::from_secs(30);
 
 /// Either way, the words are for a person.
-pub async fn run(config: &Config, project: &Value) -> Result<String> {
-    let sandbox = Sandbox::new(config)?;
-    sandbox.try_once().await?;
-    let Some(command) = project["test"].as_str() else { return Ok("bubblewrap works".to_owned()) };
-
-    let folder = tempfile::tempdir_in(config.data.root())?;
-    let source = Source {
-        repo: cell(project, "repo").into(),
-        branch: cell(project, "branch"),
-        mirror: folder.path().join("mirror"),
+pub async fn run(config: &Config, sandbox: &Sandbox, project: &Project) -> Result<String> {
+    let isolation = sandbox.try_once().await?;
+    let Some(command) = project.test_command.as_deref() else {
+        return Ok(format!("{isolation} works"));
     };
-    let run = Run::tests(source.run(Source::refresh).await?, &source.branch, command);
-    let places = Places {
-        workspace: &folder.path().join("checkout"),
-        mirror: &source.mirror,
-        attachments: None,
-    };
-    let Outcome { finished, .. } =
-        sandbox.run(&run, places, &watch::Sender::default(), tokio::time::sleep(PATIENCE)).await?;
+    let finished = Trial::new(config, project)
+        .await?
+        .run(sandbox, command, None, Some(command), PATIENCE)
+        .await?;
     match finished.ending {
-        Ending::Exited(0) => Ok("bubblewrap works, and the tests pass in it".to_owned()),
+        Ending::Exited(0) => Ok(format!("{isolation} works, and the tests pass in it")),
         Ending::Stopped => Ok(format!(
-            "bubblewrap works. The tests were still running in it after {} seconds",
+            "{isolation} works. The tests were still running in it after {} seconds",
             PATIENCE.as_secs()
         )),
         Ending::Failed(cause) => bail!("{cause}"),
-        Ending::Exited(_) => bail!(
-            "bubblewrap works, but THE TESTS FAIL in it, so jobs will stop at their test gate. It has no network and only \
-             committed files: see docs/sandbox.md. They ended: {}",
+        _ => bail!(
+            "{isolation} works, but THE TESTS FAIL in it, so jobs will stop at their test gate. It has only committed files, \
+             and reaches only package registries: see docs/sandbox.md. They ended: {}",
             clip::line(&clip::tail(&finished.output, 300), 300)
         ),
     }

@@ -1,27 +1,36 @@
 //! A job's card.
 
 use anyhow::Result;
-use channels::{Block, Span};
+use channels::{Block, Button, Span, Tone};
 
 use super::Card;
 use crate::clip;
 use crate::conversation::buttons::Action;
 use crate::decisions::{self, Decision};
+use crate::egress::Host;
 use crate::ids::{JobId, Subject};
 use crate::jobs::{self, Job};
+use crate::projects;
 use crate::store::Db;
 use crate::text::Text;
 use crate::workflow::{FailureKind, Status};
 
 const STOP_OUTPUT: usize = 900;
 const REWORK_OUTPUT: usize = 400;
+const MAX_HOST: usize = 50;
 
 pub async fn write(db: &mut Db, id: JobId, card: &mut Card) -> Result<()> {
     // One snapshot, or buttons could be those of a newer commit than the text describes.
     let mut snapshot = sqlx::Connection::begin(db).await?;
     let job = jobs::get(&mut snapshot, id).await?;
-    let asking =
-        decisions::latest(&mut snapshot, Subject::Job(id), None).await?.filter(Decision::is_open);
+    let asking = decisions::latest(&mut snapshot, Subject::Job(id), None)
+        .await?
+        .filter(|decision| decision.is_open() && !decision.is_agents());
+    let mut refused = job.facts.refused.clone();
+    if !refused.is_empty() {
+        let project = projects::get(&mut snapshot, &job.project).await?;
+        refused.retain(|host| !project.environment.allows(host));
+    }
     let approver = decisions::approver(&mut snapshot, Subject::Job(id)).await?;
     snapshot.commit().await?;
     let (status, diff) = (job.status(), job.facts.diff);
@@ -70,6 +79,17 @@ pub async fn write(db: &mut Db, id: JobId, card: &mut Card) -> Result<()> {
         );
     }
 
+    if !refused.is_empty() {
+        let hosts = refused.iter().map(Host::to_string).collect::<Vec<_>>().join(", ");
+        card.line([text!("card-refused", hosts = hosts)]);
+    }
+    // An address in a private network is more than a press should open.
+    let has_button = |host: &Host| host.is_name() && card.capabilities.buttons;
+    let (pressed, typed): (Vec<_>, Vec<_>) = refused.into_iter().partition(has_button);
+    card.line(
+        typed.first().map(|host| text!("card-how-to-allow", project = &job.project, host = host)),
+    );
+
     match &asking {
         Some(decision) => {
             card.line(who_approves(decision, &job));
@@ -86,6 +106,19 @@ pub async fn write(db: &mut Db, id: JobId, card: &mut Card) -> Result<()> {
     }
     if is_clipped {
         card.button(Action::Output, &job.handle);
+    }
+    for host in pressed {
+        // The end of a name says whose it is.
+        let name = host.to_string();
+        let shown = name.get(name.len().saturating_sub(MAX_HOST)..).unwrap_or(&name);
+        let label =
+            text!("allow-host", host = format!("{}{shown}", if shown == name { "" } else { "…" }))
+                .plain(card.voice);
+        card.message.buttons.push(Button {
+            id: Action::for_host(&host).id(&job.handle),
+            label,
+            tone: Tone::Plain,
+        });
     }
     Ok(())
 }
@@ -111,6 +144,7 @@ fn trail(job: &Job) -> String {
         (_, Status::Done) | (std::cmp::Ordering::Less, _) => "✅",
         (std::cmp::Ordering::Greater, _) | (_, Status::Queued) => "▫️",
         (_, Status::Running | Status::Waiting) => "⏳",
+        (_, Status::Blocked) if job.paused_until().is_some() => "⏸️",
         (_, Status::Blocked) => "⛔",
         (_, Status::Cancelled) => "✖️",
     };

@@ -3,22 +3,31 @@
 mod job;
 mod newcomer;
 pub mod plan;
+mod question;
 
 use anyhow::Result;
 use channels::{Block, Capabilities, Message, Span};
 
 use super::Line;
 use super::buttons::Action;
+use crate::chats::Chat;
 use crate::decisions::{Choice, Decision};
 use crate::ids::Subject;
 use crate::store::Db;
 use crate::text::{Text, Voice};
 
-pub async fn render(db: &mut Db, subject: Subject, line: &Line, voice: Voice) -> Result<Message> {
+pub async fn render(
+    db: &mut Db,
+    subject: Subject,
+    chat: &Chat,
+    line: &Line,
+    voice: Voice,
+) -> Result<Message> {
     let mut card = Card::new(line, voice);
     match subject {
         Subject::Job(id) => job::write(db, id, &mut card).await?,
         Subject::Plan(id) => plan::write(db, id, &mut card).await?,
+        Subject::Question(id) => question::write(db, id, chat, &mut card).await?,
         Subject::Newcomer(_) => newcomer::write(db, subject, &mut card).await?,
     }
     // Cards are written to fit. One that still does not keeps its start and its buttons.
@@ -72,7 +81,7 @@ impl Card {
                     text!("typed-admit", choice = choice.name(), id = &id)
                 }
                 (Subject::Plan(_), Choice::Run) => Text::new("syntax-run"),
-                (Subject::Plan(_), _) => Text::new("syntax-new"),
+                (Subject::Plan(_) | Subject::Question(_), _) => Text::new("syntax-new"),
             }));
         }
     }

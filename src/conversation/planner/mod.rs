@@ -2,13 +2,14 @@
 //!
 //! The planner can read and propose. Only a person's press starts work.
 
+mod sandboxed;
 mod signs;
 mod tools;
 pub mod turns;
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use axum::body::Body;
 use axum::http::Response;
 use serde_json::json;
@@ -17,8 +18,10 @@ use tokio::sync::watch;
 use super::Conversation;
 use crate::app::App;
 use crate::budget::Payer;
-use crate::catalog::agents::{self, PLANNER};
+use crate::catalog::agents::{self, Executor, PLANNER};
 use crate::catalog::resources::{self, Flavor};
+use crate::catalog::rests;
+use crate::executors::Engagement;
 use crate::gateway::{Call, Caller, Gateway};
 use crate::ids::ChatId;
 use crate::lite::{Lite, Model};
@@ -26,6 +29,7 @@ use crate::notices::{self, Notice};
 use crate::people::{self, Actor, Role};
 use crate::plans::{self, Task};
 use crate::projects::{self, Project};
+use crate::refusal::RefusalKind;
 use crate::store::{Db, Topic};
 use crate::{attachments, jobs, refusal, workers};
 use tools::PlannerTools;
@@ -115,44 +119,51 @@ async fn think(app: &App, turn: &Pending, draft: &watch::Sender<String>) -> Resu
         .via("chat");
     asker.require(Role::Operator)?;
     let project = projects::named(&mut db, &asker, &turn.project).await?;
-    let agent =
-        agents::in_role(&mut db, &project.id, PLANNER).await?.context("a role is never emptied")?;
-    let Some((resource, model)) = agent.resource.zip(agent.model) else {
-        refuse!(Conflict, "planner-not-lite", agent = agent.id);
-    };
-    let flavor = resources::named(&mut db, &resource).await?.flavor;
-    let lite = Lite {
-        flavor,
-        model: &model,
-        system: instructions(&mut db, &project, turn.chat_id).await?,
-        most_steps: MOST_STEPS,
-        draft: Some(draft),
-    };
+    let planners = agents::in_role(&mut db, &project.id, PLANNER).await?;
+    let agent = rests::first_free(&mut db, planners)
+        .await?
+        .map_err(|rest| RefusalKind::Unavailable.with(rest.text()))?;
+    let source = project.source(&app.config.data);
+    // A repository that cannot be read is no reason not to talk.
+    let own =
+        source.run(|source| source.instructions(&source.refresh()?)).await.unwrap_or_default();
+    let system = instructions(&mut db, &project, turn.chat_id, &own).await?;
     let history = turns::history(&mut db, turn).await?;
-    drop(db);
+    let payer = Payer { user: Some(asker.user.name.clone()), ..Payer::default() };
 
-    let mut tools = PlannerTools { source: project.source(&app.config.data), proposed: None };
-    let payer = Payer {
-        resource,
-        project: Some(project.id),
-        user: Some(asker.user.name.clone()),
-        agent: Some(agent.id),
-        ..Payer::default()
+    let (answer, plan) = match (agent.executor, agent.resource.clone(), &agent.model) {
+        (Executor::Lite, Some(resource), Some(model)) => {
+            let flavor = resources::named(&mut db, &resource).await?.flavor;
+            drop(db);
+            let lite = Lite { flavor, model, system, most_steps: MOST_STEPS, draft: Some(draft) };
+            let payer = Payer {
+                resource,
+                project: Some(project.id),
+                agent: Some(agent.id.clone()),
+                ..payer
+            };
+            let gateway = InProcess { gateway: &app.gateway, caller: Caller::new(payer), flavor };
+            let mut tools = PlannerTools { source, proposed: None };
+            (lite.run(history, &gateway, &mut tools).await?, tools.proposed)
+        }
+        _ => {
+            let mut engagement = Engagement::new(app, &mut db, agent, &project, payer).await?;
+            drop(db);
+            sandboxed::think(app, &mut engagement, &project, (system, history), draft).await?
+        }
     };
-    let answer = lite
-        .run(
-            history,
-            &InProcess { gateway: &app.gateway, caller: Caller::new(payer), flavor },
-            &mut tools,
-        )
-        .await?;
-    if answer.is_empty() && tools.proposed.is_none() {
+    if answer.is_empty() && plan.is_none() {
         refuse!(Unavailable, "planner-silent");
     }
-    Ok(Thought { asker, answer, plan: tools.proposed })
+    Ok(Thought { asker, answer, plan })
 }
 
-async fn instructions(db: &mut Db, project: &Project, chat: ChatId) -> Result<String> {
+async fn instructions(
+    db: &mut Db,
+    project: &Project,
+    chat: ChatId,
+    own: &[(&str, String)],
+) -> Result<String> {
     let stages: Vec<_> =
         project.workflow(db).await?.stages.into_iter().map(|stage| stage.name).collect();
     let roles = agents::assignments(db, &project.id).await?;
@@ -172,6 +183,7 @@ async fn instructions(db: &mut Db, project: &Project, chat: ChatId) -> Result<St
         roles = roles,
         jobs = jobs,
         plan = plan,
+        instructions = own,
     ))
 }
 

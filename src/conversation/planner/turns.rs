@@ -42,7 +42,7 @@ pub struct NewTurn<'a> {
 
 pub async fn add(tx: &mut Tx, actor: &Actor, origin: &Origin, new: NewTurn<'_>) -> Result<i64> {
     actor.require(Role::Operator)?;
-    if agents::in_role(tx.db(), new.project, PLANNER).await?.is_none() {
+    if agents::in_role(tx.db(), new.project, PLANNER).await?.is_empty() {
         refuse!(Conflict, "no-planner", project = new.project);
     }
     let insert = sqlx::query_scalar(

@@ -1,146 +1,163 @@
-//! Sets the workspace to a commit, and afterwards finds what changed.
+//! Sets the workspace to a commit, with its submodules and large files.
 
 use std::ffi::OsStr;
 use std::fs;
+use std::io::Write;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use git2::build::CheckoutBuilder;
-use git2::{Delta, FileMode, Index, IndexAddOption, Repository, RepositoryOpenFlags};
+use git2::{
+    FileMode, Index, IndexEntry, IndexEntryExtendedFlag, Oid, Repository, RepositoryOpenFlags,
+    Status, StatusOptions,
+};
 
-use super::report;
+use super::large;
+use super::uplink::Reporter;
+use crate::jobs::transcript::Kind;
 use crate::lite::WORKSPACE;
-use crate::runner::protocol::{MAX_CHANGED_BYTES, MAX_CHANGED_FILES, MIRROR, Report, Run};
+use crate::runner::protocol::{Checkout, MIRROR};
 
-const CONFIG: &str = "repositoryformatversion = 0\nfilemode = true\n\
-                      [user]\nname = agent\nemail = nodgate@localhost\n";
+pub const AGENTS_ADDRESS: &str = "nodgate@localhost";
+/// What installs and test runs leave, in a repository that has forgotten to ignore it. A
+/// pattern is left out where the repository has that name at its top.
+const BYPRODUCTS: [&str; 6] =
+    ["node_modules", ".venv", "__pycache__", ".pytest_cache", "*.egg-info", ".pnpm-store"];
 
-fn git(path: impl AsRef<OsStr>) -> PathBuf {
-    Path::new(WORKSPACE).join(".git").join(path.as_ref())
+pub fn open(root: &Path) -> Result<Repository> {
+    Ok(Repository::open_ext(root, RepositoryOpenFlags::NO_SEARCH, [""; 0])?)
 }
 
-fn open() -> Result<Repository> {
-    Ok(Repository::open_ext(WORKSPACE, RepositoryOpenFlags::NO_SEARCH, [""; 0])?)
+pub fn path_of(entry: &IndexEntry) -> &Path {
+    Path::new(OsStr::from_bytes(&entry.path))
+}
+
+impl Checkout {
+    pub(super) fn hides(&self, path: &Path) -> bool {
+        self.hidden.iter().any(|name| path.starts_with(name))
+    }
 }
 
 /// Ignored files stay, so that a rework does not build from nothing.
-pub fn prepare(run: &Run) -> Result<()> {
-    let repository = renew(run)?;
-    Ok(repository.checkout_head(Some(CheckoutBuilder::new().force().remove_untracked(true)))?)
+pub fn prepare(wanted: &Checkout, reporter: &Reporter) -> Result<()> {
+    let repository =
+        set_to(WORKSPACE.as_ref(), wanted.commit.0.parse()?, Some(&wanted.branch), reporter)?;
+    large::fill_in(&repository, reporter)?;
+    let present: Vec<_> =
+        wanted.hidden.iter().filter(|name| Path::new(name).symlink_metadata().is_ok()).collect();
+    if !present.is_empty() {
+        present.iter().for_each(|name| crate::runner::remove(name.as_ref()));
+        // Or git would show the agent that they are gone.
+        let mut index = repository.index()?;
+        for entry in index.iter().filter(|entry| wanted.hides(path_of(entry))).collect::<Vec<_>>() {
+            index.add(&IndexEntry {
+                flags_extended: IndexEntryExtendedFlag::SKIP_WORKTREE.bits(),
+                ..entry
+            })?;
+        }
+        index.write()?;
+    }
+    Ok(())
 }
 
-/// Replaces `.git`, with whatever hooks, locks and settings an earlier run left in it. Only the
-/// index is carried over, because it spares reading every file again.
-fn renew(run: &Run) -> Result<Repository> {
-    let kept = Path::new(WORKSPACE).join(".git-index");
-    let has_index = Index::open(&git("index")).is_ok() && fs::rename(git("index"), &kept).is_ok();
-    let _ =
-        fs::remove_dir_all(git("")).or_else(|_| fs::remove_file(Path::new(WORKSPACE).join(".git")));
-    let branch = format!("refs/heads/{}", run.branch);
-    for (path, content) in [
-        ("objects/info/alternates", format!("{MIRROR}/objects\n")),
-        ("HEAD", format!("ref: {branch}\n")),
-        ("config", format!("[core]\nexcludesFile = {MIRROR}/info/exclude\n{CONFIG}")),
-        (&branch, format!("{}\n", run.commit)),
-    ] {
-        let path = git(path);
-        fs::create_dir_all(path.parent().unwrap_or(&path))?;
-        fs::write(path, content)?;
-    }
-    if has_index {
-        fs::rename(kept, git("index"))?;
-    }
-    // Without it, `git log` would look for history that a shallow clone never had.
-    let _ = fs::copy(Path::new(MIRROR).join("shallow"), git("shallow"));
-
-    let repository = open()?;
-    if has_index {
-        let mut index = repository.index()?;
-        index.read_tree(&repository.head()?.peel_to_tree()?)?;
-        index.write()?;
+fn set_to(
+    root: &Path,
+    commit: Oid,
+    branch: Option<&str>,
+    reporter: &Reporter,
+) -> Result<Repository> {
+    let repository = renew(root, commit, branch)?;
+    repository.checkout_head(Some(CheckoutBuilder::new().force().remove_untracked(true)))?;
+    for (path, pinned) in submodules(&repository)? {
+        if repository.find_commit(pinned).is_ok() {
+            set_to(&root.join(path), pinned, None, reporter)?;
+        } else {
+            reporter
+                .write(Kind::Notice, prompt!("submodule_absent", path = path.to_string_lossy()));
+        }
     }
     Ok(repository)
 }
 
-/// Reports how the files differ from the run's commit, whatever the agent has committed meanwhile.
-pub fn report_changes(run: &Run) -> Result<()> {
-    let commit = run.commit.0.parse()?;
-    let is_usable =
-        |repository: &Repository| repository.find_commit(commit).is_ok() && git("index").exists();
-    let repository = open().ok().filter(is_usable).map_or_else(|| renew(run), Ok)?;
-    let (mut index, tree) = (repository.index()?, repository.find_commit(commit)?.tree()?);
-    if index.is_empty() {
+/// Each one's path, and the commit that the index has for it.
+pub fn submodules(repository: &Repository) -> Result<Vec<(PathBuf, Oid)>> {
+    if !repository.workdir().is_some_and(|root| root.join(".gitmodules").exists()) {
+        return Ok(Vec::new());
+    }
+    let index = repository.index()?;
+    let links = index.iter().filter(|entry| entry.mode == u32::from(FileMode::Commit));
+    Ok(links.map(|entry| (path_of(&entry).to_owned(), entry.id)).collect())
+}
+
+/// Replaces `.git`, with whatever hooks, locks and settings an earlier run left in it. Only the
+/// index is carried over, because it spares reading every file again.
+pub fn renew(root: &Path, commit: Oid, branch: Option<&str>) -> Result<Repository> {
+    let (git, kept) = (root.join(".git"), root.join(".git-index"));
+    let is_plain = |index: Index| index.iter().all(|entry| entry.flags_extended == 0);
+    let has_index = Index::open(&git.join("index")).is_ok_and(is_plain)
+        && fs::rename(git.join("index"), &kept).is_ok();
+    crate::runner::remove(&git);
+    let config = format!(
+        "[core]\nexcludesFile = {MIRROR}/info/exclude\nrepositoryformatversion = 0\nfilemode = true\n\
+         [user]\nname = agent\nemail = {AGENTS_ADDRESS}\n{}",
+        large::config()
+    );
+    let reference = format!("refs/heads/{}", branch.unwrap_or("pinned"));
+    for (path, content) in [
+        ("objects/info/alternates", format!("{MIRROR}/objects\n")),
+        ("HEAD", format!("ref: {reference}\n")),
+        ("config", config),
+        (&reference, format!("{commit}\n")),
+    ] {
+        let path = git.join(path);
+        fs::create_dir_all(path.parent().unwrap_or(&path))?;
+        fs::write(path, content)?;
+    }
+    if has_index {
+        fs::rename(kept, git.join("index"))?;
+    }
+    // Without it, `git log` would look for history that a shallow clone never had.
+    let _ = fs::copy(Path::new(MIRROR).join("shallow"), git.join("shallow"));
+
+    let repository = open(root)?;
+    let tree = repository.find_commit(commit)?.tree()?;
+    if has_index {
+        let mut index = repository.index()?;
         index.read_tree(&tree)?;
+        index.write()?;
     }
-    stage_everything(&mut index)?;
-
-    let diff = repository.diff_tree_to_index(Some(&tree), Some(&index), None)?;
-    let mut reports = Vec::new();
-    for delta in diff.deltas() {
-        let file = delta.new_file();
-        let size = match (delta.status(), file.mode()) {
-            (Delta::Deleted, _) | (_, FileMode::Commit) => 0,
-            _ => repository.odb()?.read_header(file.id())?.0,
-        };
-        reports.push((delta.status(), file, size));
-    }
-    // Checked before anything is sent, so that a run's work arrives whole or not at all.
-    check_size(
-        reports.len(),
-        reports.iter().map(|(_, file, size)| size + file.path_bytes().map_or(0, <[u8]>::len)).sum(),
-    )?;
-    for (status, file, _) in reports {
-        let (mode, content) = match (status, file.mode()) {
-            (Delta::Deleted, _) => (0, Vec::new()),
-            (_, FileMode::Commit) => (FileMode::Commit.into(), file.id().to_string().into_bytes()),
-            (_, mode) => (mode.into(), repository.find_blob(file.id())?.content().to_vec()),
-        };
-        report(
-            &Report::Changed {
-                path: file.path_bytes().unwrap_or_default().to_vec(),
-                mode,
-                size: content.len(),
-            },
-            &content,
-        )?;
-    }
-    Ok(())
+    let byproducts = BYPRODUCTS.into_iter().filter(|name| tree.get_name(name).is_none());
+    let built = (tree.get_name("Cargo.toml").is_some() && tree.get_name("target").is_none())
+        .then_some("/target");
+    exclude(&git, byproducts.chain(built).map(|pattern| format!("{pattern}/")))?;
+    drop(tree);
+    Ok(repository)
 }
 
-fn stage_everything(index: &mut Index) -> Result<()> {
-    let (mut files, mut bytes) = (0, 0);
-    loop {
-        let mut nested = Vec::new();
-        let mut filter = |path: &Path, _: &[u8]| {
-            let path = Path::new(WORKSPACE).join(path);
-            if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
-                nested.push(path.join(".git"));
-                return 1;
-            }
-            files += 1;
-            bytes += path.symlink_metadata().map_or(0, |found| found.len() as usize);
-            i32::from(check_size(files, bytes).is_err())
-        };
-        index.add_all(["*"], IndexAddOption::DEFAULT, Some(&mut filter))?;
-        check_size(files, bytes)?;
-        if nested.is_empty() {
-            return Ok(());
-        }
-        // Tools such as `cargo new` start repositories of their own, whose files git would leave out.
-        for inner in nested {
-            fs::remove_dir_all(&inner).or_else(|_| fs::remove_file(&inner))?;
-        }
-    }
+/// What the set-up has made is not the agent's work.
+pub fn ignore_untracked() -> Result<()> {
+    let repository = open(WORKSPACE.as_ref())?;
+    let statuses = repository.statuses(Some(
+        StatusOptions::new()
+            .include_untracked(true)
+            .recurse_untracked_dirs(true)
+            .exclude_submodules(true),
+    ))?;
+    let made = statuses.iter().filter(|entry| entry.status() == Status::WT_NEW);
+    let literal = |path: &str| {
+        path.chars()
+            .flat_map(|c| "*?[\\ ".contains(c).then_some('\\').into_iter().chain([c]))
+            .collect::<String>()
+    };
+    exclude(
+        repository.path(),
+        made.filter_map(|entry| Some(format!("/{}", literal(entry.path().ok()?)))),
+    )
 }
 
-fn check_size(files: usize, bytes: usize) -> Result<()> {
-    if files > MAX_CHANGED_FILES || bytes > MAX_CHANGED_BYTES {
-        refuse!(
-            Invalid,
-            "run-too-large",
-            files = MAX_CHANGED_FILES,
-            megabytes = MAX_CHANGED_BYTES >> 20
-        );
-    }
-    Ok(())
+fn exclude(git: &Path, patterns: impl Iterator<Item = String>) -> Result<()> {
+    fs::create_dir_all(git.join("info"))?;
+    let mut file = fs::File::options().create(true).append(true).open(git.join("info/exclude"))?;
+    Ok(file.write_all(patterns.map(|pattern| pattern + "\n").collect::<String>().as_bytes())?)
 }

@@ -1,144 +1,168 @@
 //! The runner itself: the first process in the sandbox.
 
+mod acp;
+mod builtin;
+mod changes;
 mod checkout;
-mod relay;
+mod home;
+mod large;
+mod pictures;
+mod plan_tool;
+mod prepare;
+mod uplink;
 
-use std::io::{BufRead, Write};
-use std::path::{Path, PathBuf};
+use std::io::Read;
+use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
-use rustix::process::{self as system, DumpableBehavior, Signal};
-use tokio::process::Command;
-use tokio::sync::oneshot;
+use anyhow::{Context, Result, bail, ensure};
+use rustix::process::{self as system, DumpableBehavior, Resource, Rlimit, Signal};
+use tokio::runtime::Builder;
 
-use super::protocol::{
-    ATTACHMENTS, Ending, Finished, MAX_OUTPUT, MOST_PICTURES, PICTURES, Report, Run, Task,
-};
-use crate::attachments::read::{MAX_PICTURE, picture_type};
-use crate::catalog::resources::Flavor;
+use super::protocol::{Ending, Finished, HOME, MAX_OUTPUT, PLAN, RUNNER, Report, Run, Task};
 use crate::clip::Ends;
-use crate::lite::workspace::WorkspaceTools;
-use crate::lite::{Lite, Turn, WORKSPACE};
-use crate::process;
+use crate::jobs::transcript::Kind;
+use crate::lite::WORKSPACE;
+use crate::process::{self, Shell, Sink};
 use crate::refusal::Refusal;
+use uplink::{Reporter, Uplink};
 
-const MOST_STEPS: usize = 300;
+const MAX_PLAN: u64 = 1 << 20;
 
-pub fn main() -> Result<ExitCode> {
-    // It kills every process that it can see, so it must be alone in a namespace, under its init.
-    ensure!(std::process::id() == 2, "the runner is started by nodgate itself, inside a sandbox");
-    system::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
-    let mut line = String::new();
-    std::io::stdin().read_line(&mut line)?;
-    let run: Run = serde_json::from_str(&line)?;
-    let finished =
-        carry_out(&run).unwrap_or_else(|error| Finished::without_output(failure(&error)));
-    report(&Report::Finished(finished), &[])?;
+/// With `helper`, it is one of the small programs that a run's agent calls.
+pub fn main(helper: Option<&str>) -> Result<ExitCode> {
+    // It kills every process that it can see, so it must be alone in a namespace.
+    ensure!(
+        std::env::current_exe()? == Path::new(RUNNER),
+        "the runner is started by nodgate itself, inside a sandbox"
+    );
+    match helper {
+        Some(direction @ ("clean" | "smudge")) => large::filter(direction == "smudge")?,
+        Some("plan-tool") => {
+            Builder::new_current_thread().enable_all().build()?.block_on(plan_tool::serve())?
+        }
+        Some(other) => bail!("the runner has no helper `{other}`"),
+        None => {
+            // If the machine runs out of memory, the kernel is to take the run and not the service.
+            let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
+            system::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
+            // The worker keeps the link going while git blocks this thread.
+            Builder::new_multi_thread().worker_threads(1).enable_all().build()?.block_on(serve())?;
+        }
+    }
     Ok(ExitCode::SUCCESS)
 }
 
-fn carry_out(run: &Run) -> Result<Finished> {
-    let (stop, stopped) = oneshot::channel::<()>();
-    std::thread::spawn(move || {
-        let _ = std::io::stdin().lock().fill_buf();
-        drop(stop);
-    });
-    checkout::prepare(run)?;
+async fn serve() -> Result<()> {
+    let (run, mut uplink) = Uplink::open().await?;
+    let finished = carry_out(run, &mut uplink).await.unwrap_or_else(|error| failure(&error).into());
+    uplink.reporter.report(Report::Finished(finished), Vec::new());
+    std::future::pending().await
+}
 
-    let (mut output, mut log) = (Ends::new(MAX_OUTPUT), Ends::new(MAX_OUTPUT));
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let mut ending = runtime.block_on(async {
-        tokio::select! {
-            status = work(run, &mut output, &mut log) => status.map_or_else(|error| failure(&error), Ending::Exited),
-            _ = stopped => Ending::Stopped,
+/// What a run has to show so far. It outlasts the work, which a stop drops.
+struct Yield {
+    output: Ends,
+    log: Ends,
+    record: acp::Record,
+}
+
+async fn carry_out(mut run: Run, uplink: &mut Uplink) -> Result<Finished> {
+    let (reporter, login, stop) =
+        (uplink.reporter.clone(), uplink.login.clone(), uplink.stop.clone());
+    for (resource, most) in [(Resource::Core, Some(0)), (Resource::Nproc, run.most_processes)] {
+        if most.is_some() {
+            // It fails only where the limit is lower already.
+            let _ = system::setrlimit(resource, Rlimit { current: most, maximum: most });
         }
-    });
+    }
+    home::furnish(&run.files)?;
+    login.put(std::mem::take(&mut run.login))?;
+    std::env::set_current_dir(if run.checkout.is_some() { WORKSPACE } else { HOME })?;
+    run.checkout.iter().try_for_each(|wanted| checkout::prepare(wanted, &reporter))?;
+
+    let mut so_far = Yield {
+        output: Ends::new(MAX_OUTPUT),
+        log: Ends::new(MAX_OUTPUT),
+        record: acp::Record::default(),
+    };
+    let mut ending = tokio::select! {
+        ending = work(&mut run, uplink, &mut so_far) => ending.unwrap_or_else(|error| failure(&error)),
+        () = stop.cancelled() => Ending::Stopped,
+        never = login.keep_reporting(&reporter) => match never {},
+    };
     // Nothing may go on changing files while they are read. To kill(2), group 1 means everyone.
     let _ = system::kill_process_group(system::Pid::INIT, Signal::KILL);
-    if let Some(Err(error)) = run.keeps_changes.then(|| checkout::report_changes(run)) {
+    login.report_renewal(&reporter);
+    if let Some(Err(error)) =
+        run.checkout.as_ref().filter(|it| it.keeps_changes).map(|it| changes::report(it, &reporter))
+    {
         ending = failure(&error);
     }
-    report_pictures()?;
-    Ok(Finished { ending, output: output.into_text(), log: log.into_text() })
+    pictures::report(&reporter);
+    let Yield { output, log, mut record } = so_far;
+    Ok(Finished {
+        ending,
+        output: output.into_text() + &record.answer(),
+        log: log.into_text(),
+        usage: record.usage,
+        plan: plan(),
+    })
 }
 
-async fn work(run: &Run, output: &mut Ends, log: &mut Ends) -> Result<i32> {
-    match &run.task {
-        Task::Tests { command } => {
-            Ok(process::run(process::shell(command), b"", output, None).await?)
-        }
+async fn work(run: &mut Run, uplink: &mut Uplink, so_far: &mut Yield) -> Result<Ending> {
+    let (reporter, Yield { output, log, record }) = (uplink.reporter.clone(), so_far);
+    let path = format!(
+        "{WORKSPACE}/.venv/bin:{}:{HOME}/.local/bin",
+        std::env::var("PATH").unwrap_or_default()
+    );
+    let shell = Shell {
+        variables: [("PATH".to_owned(), path)].into_iter().chain(run.variables.drain(..)).collect(),
+    };
+    if let Some(problem) = prepare::run(run, &shell, &reporter).await? {
+        // An agent may be able to fix it.
+        let brief = match &mut run.task {
+            Task::Command { brief, .. } | Task::Lite { brief, .. } => Some(brief),
+            Task::Acp(task) => task.brief.as_mut(),
+            Task::Script(_) => None,
+        };
+        let Some(brief) = brief else {
+            output.push(problem.as_bytes());
+            return Ok(Ending::Unprepared);
+        };
+        *brief += &prompt!("unprepared", problem = problem);
+    }
+    reporter.doing("");
+    let mut printed = Tee::new(output, &reporter, Kind::Output);
+    Ok(Ending::Exited(match &run.task {
+        Task::Script(script) => process::run(shell.script(script), b"", &mut printed, None).await?,
         Task::Command { argv, brief } => {
             let (program, arguments) = argv.split_first().context("an agent has a program")?;
-            let mut command = Command::new(program);
+            let (mut command, mut errors) =
+                (shell.command(program), Tee::new(log, &reporter, Kind::Output));
             command.args(arguments);
-            if let Some(access) = &run.model {
-                let origin = relay::start().await?;
-                let (vendor, url) = match access.flavor {
-                    Flavor::Anthropic => ("ANTHROPIC", origin),
-                    Flavor::Openai | Flavor::Gemini => ("OPENAI", origin + "/v1"),
-                };
-                command
-                    .env(format!("{vendor}_BASE_URL"), url)
-                    .env(format!("{vendor}_API_KEY"), &access.token);
-                command.envs(access.model.as_ref().map(|model| (format!("{vendor}_MODEL"), model)));
-            }
-            let status = process::run(command, brief.as_bytes(), output, Some(log)).await;
-            status.map_err(|error| {
-                refusal!(Unavailable, "run-no-program", program = program, cause = &error)
-            })
+            let status =
+                process::run(command, brief.as_bytes(), &mut printed, Some(&mut errors)).await;
+            status.map_err(|error| cannot_start(program, &error))?
         }
-        Task::Lite { brief, pictures } => {
-            let access = run.model.as_ref().context("lite has a resource")?;
-            let read_only = !run.keeps_changes;
-            let lite = Lite {
-                flavor: access.flavor,
-                model: access.model.as_deref().unwrap_or_default(),
-                system: prompt!("lite", read_only = read_only),
-                most_steps: MOST_STEPS,
-                draft: None,
-            };
-            let picture =
-                |name| Ok(Turn::picture(&std::fs::read(Path::new(ATTACHMENTS).join(name))?));
-            let mut turns = pictures.iter().map(picture).collect::<Result<Vec<_>>>()?;
-            turns.push(Turn::User(brief.clone()));
-            let note = |doing: String| {
-                log.push(format!("{doing}\n").as_bytes());
-                let _ = report(&Report::Activity(doing), &[]);
-            };
-            let mut tools = WorkspaceTools { root: WORKSPACE.into(), read_only, report: note };
-            let answer = lite.run(turns, &relay::Client::new(access)?, &mut tools).await?;
-            output.push(answer.as_bytes());
-            Ok(0)
+        Task::Lite { brief, pictures, flavor, model, token } => {
+            let read_only = !run.checkout.as_ref().is_some_and(|checkout| checkout.keeps_changes);
+            let agent = builtin::Builtin { flavor: *flavor, model, token, read_only };
+            let answer = agent.run(brief, pictures, &shell, uplink).await?;
+            Tee::new(output, &reporter, Kind::Agent).push(answer.as_bytes());
+            0
         }
-    }
+        Task::Acp(task) => return acp::run(task, &shell, uplink, record, log).await,
+    }))
 }
 
-/// Only plain files: a link would hand over whatever it points at.
-fn report_pictures() -> Result<()> {
-    let is_small_file = |entry: &std::fs::DirEntry| {
-        entry.metadata().is_ok_and(|found| found.is_file() && found.len() <= MAX_PICTURE as u64)
-    };
-    let mut paths: Vec<_> = std::fs::read_dir(PICTURES)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter(is_small_file)
-        .map(|entry| entry.path())
-        .collect();
-    paths.sort();
-    let read = |path: &PathBuf| {
-        Some((path.file_name()?.to_string_lossy().into_owned(), std::fs::read(path).ok()?))
-    };
-    for (name, content) in paths
-        .iter()
-        .filter_map(read)
-        .filter(|(_, content)| picture_type(content).is_some())
-        .take(MOST_PICTURES)
-    {
-        report(&Report::Picture { name, size: content.len() }, &content)?;
-    }
-    Ok(())
+fn plan() -> Option<String> {
+    Path::new(PLAN).is_file().then_some(())?;
+    std::io::read_to_string(std::fs::File::open(PLAN).ok()?.take(MAX_PLAN)).ok()
+}
+
+fn cannot_start(program: &str, cause: &std::io::Error) -> anyhow::Error {
+    refusal!(Unavailable, "run-no-program", program = program, cause = cause)
 }
 
 fn failure(error: &anyhow::Error) -> Ending {
@@ -148,11 +172,34 @@ fn failure(error: &anyhow::Error) -> Ending {
     })
 }
 
-fn report(report: &Report, content: &[u8]) -> Result<()> {
-    let mut line = serde_json::to_vec(report)?;
-    line.push(b'\n');
-    let mut out = std::io::stdout().lock();
-    out.write_all(&line)?;
-    out.write_all(content)?;
-    Ok(out.flush()?)
+/// Keeps the ends of a program's output, and passes it on for those who follow the run.
+struct Tee<'a> {
+    kept: &'a mut Ends,
+    reporter: &'a Reporter,
+    kind: Kind,
+    /// A character may be split between two reads.
+    decoder: encoding_rs::Decoder,
+}
+
+impl<'a> Tee<'a> {
+    fn new(kept: &'a mut Ends, reporter: &'a Reporter, kind: Kind) -> Self {
+        Self {
+            kept,
+            reporter,
+            kind,
+            decoder: encoding_rs::UTF_8.new_decoder_without_bom_handling(),
+        }
+    }
+}
+
+impl Sink for Tee<'_> {
+    fn push(&mut self, bytes: &[u8]) {
+        self.kept.push(bytes);
+        let mut text = String::with_capacity(
+            self.decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default(),
+        );
+        let _ = self.decoder.decode_to_string(bytes, &mut text, false);
+        text.shrink_to_fit();
+        self.reporter.write(self.kind, text);
+    }
 }

@@ -1,5 +1,7 @@
+pub mod agents;
 pub mod chat;
 pub mod model;
+mod replies;
 pub mod samples;
 pub mod service;
 
@@ -30,13 +32,17 @@ pub async fn until(what: &str, holds: impl AsyncFn() -> bool) {
 
 /// A free loopback port, and its origin.
 async fn listen() -> (TcpListener, String) {
-    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    listen_at("127.0.0.1").await
+}
+
+pub async fn listen_at(address: &str) -> (TcpListener, String) {
+    let listener = TcpListener::bind((address, 0)).await.unwrap();
     let origin = format!("http://{}", listener.local_addr().unwrap());
     (listener, origin)
 }
 
 /// Until the test ends.
-fn serve_on(listener: TcpListener, router: axum::Router) {
+pub fn serve_on(listener: TcpListener, router: axum::Router) {
     let listener =
         axum::serve::ListenerExt::tap_io(listener, |stream| stream.set_nodelay(true).unwrap());
     tokio::spawn(

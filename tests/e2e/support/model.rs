@@ -1,18 +1,18 @@
-//! A scripted provider that speaks Messages and Chat Completions, whole or streamed.
+//! A scripted provider that speaks all four APIs, whole or streamed.
 
 use std::sync::{Arc, Mutex};
 
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, Uri};
-use axum::response::{IntoResponse, Response};
+use axum::response::{AppendHeaders, IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
-use super::{listen, serve_on, within};
+use super::{listen_at, replies, serve_on, within};
 
 pub const KEY: &str = "provider-key-marker";
 /// At the tests' prices, each reply costs this many dollars unless it says otherwise.
@@ -34,6 +34,12 @@ impl Prompt {
         self.body["messages"].as_array().unwrap().last().unwrap().to_string()
     }
 
+    /// Agents also make calls of their own, for titles and summaries.
+    pub fn offers(&self, tool: &str) -> bool {
+        let tools = format!("{}{}", self.body["tools"], self.body["input"][0]["tools"]);
+        tools.contains(&format!("\"name\":\"{tool}\""))
+    }
+
     /// How many replies the conversation has had.
     pub fn step(&self) -> usize {
         self.body["messages"]
@@ -50,6 +56,9 @@ pub struct Reply {
     pub text: String,
     pub tool: Option<(&'static str, Value)>,
     pub status: Option<u16>,
+    /// In seconds, for a refusal. It is 90 by default.
+    pub retry_after: Option<u32>,
+    pub headers: Vec<(&'static str, String)>,
     /// Input and output tokens.
     pub usage: Option<(u64, u64)>,
     /// It waits for [`Model::release`]: a whole reply before its head, a stream after its first word.
@@ -65,6 +74,10 @@ impl Reply {
 
     pub fn calls(tool: &'static str, input: Value) -> Self {
         Self { tool: Some((tool, input)), ..Self::default() }
+    }
+
+    pub fn refuses(status: u16, text: &str) -> Self {
+        Self { status: Some(status), ..Self::says(text) }
     }
 
     pub fn held(self) -> Self {
@@ -89,6 +102,10 @@ pub struct Model {
 
 impl Model {
     pub async fn start(key: Option<&'static str>) -> Self {
+        Self::start_at("127.0.0.1", key).await
+    }
+
+    pub async fn start_at(address: &str, key: Option<&'static str>) -> Self {
         let script: Script = Box::new(|_| Reply::says("ok"));
         let shared = Arc::new(Shared {
             script: Mutex::new(script),
@@ -99,12 +116,14 @@ impl Model {
         let router = Router::new()
             .route("/v1/messages", post(answer))
             .route("/v1/chat/completions", post(answer))
+            .route("/v1/responses", post(answer))
+            .route("/v1beta/models/{target}", post(answer))
             .route(
                 "/v1/messages/count_tokens",
                 post(async |body: String| Json(json!({"input_tokens": body.len() / 4}))),
             )
             .route("/v1/models", get(list));
-        let (listener, url) = listen().await;
+        let (listener, url) = listen_at(address).await;
         serve_on(listener, router.with_state(shared.clone()));
         Self { url, shared }
     }
@@ -136,6 +155,7 @@ impl Model {
 fn refusal(shared: &Shared, headers: &HeaderMap) -> Option<Response> {
     let given = headers
         .get("x-api-key")
+        .or(headers.get("x-goog-api-key"))
         .or(headers.get("authorization"))
         .map_or("", |key| key.to_str().unwrap());
     let is_wrong = shared.key.is_some_and(|key| given.trim_start_matches("Bearer ") != key);
@@ -164,29 +184,29 @@ async fn answer(
     if let Some(refusal) = refusal(&shared, &headers) {
         return refusal;
     }
+    if uri.path().ends_with(":countTokens") {
+        return Json(json!({"totalTokens": body.to_string().len() / 4})).into_response();
+    }
     let prompt = Prompt { headers, body };
     let reply = shared.script.lock().unwrap()(&prompt);
     shared.prompts.send_modify(|prompts| prompts.push(prompt.clone()));
     if let Some(status) = reply.status {
         let error = Json(json!({"error": {"message": reply.text}}));
-        return (StatusCode::from_u16(status).unwrap(), [("retry-after", "90")], error)
+        let wait = [("retry-after", reply.retry_after.unwrap_or(90).to_string())];
+        return (StatusCode::from_u16(status).unwrap(), wait, AppendHeaders(reply.headers), error)
             .into_response();
     }
-    let (whole, events) = if uri.path().ends_with("messages") {
-        anthropic(&reply)
-    } else {
-        openai(&reply, &prompt.body)
-    };
+    let (whole, events) = replies::write(uri.path(), &reply, &prompt.body);
     let released = async move {
         if reply.held {
             let _ = shared.released.subscribe().wait_for(|released| *released).await;
         }
     };
-    if prompt.body["stream"] != true {
+    if prompt.body["stream"] != true && !uri.path().contains(":stream") {
         released.await;
         return Json(whole).into_response();
     }
-    let mut events: Vec<_> = events.iter().map(|event| Ok(format!("data: {event}\n\n"))).collect();
+    let mut events: Vec<_> = events.iter().map(|event| Ok(replies::frame(event))).collect();
     let mut rest = events.split_off(if uri.path().ends_with("messages") { 3 } else { 1 });
     if reply.cut {
         rest = vec![Err(std::io::Error::other("cut"))];
@@ -194,46 +214,4 @@ async fn answer(
     let later = stream::once(released).flat_map(move |()| stream::iter(std::mem::take(&mut rest)));
     ([("content-type", "text/event-stream")], Body::from_stream(stream::iter(events).chain(later)))
         .into_response()
-}
-
-/// The first word, and the rest.
-fn halves(text: &str) -> [&str; 2] {
-    text.split_at(text.find(' ').unwrap_or(0)).into()
-}
-
-fn anthropic(reply: &Reply) -> (Value, Vec<Value>) {
-    let (input, output) = reply.usage.unwrap_or((1000, 100));
-    let call = reply.tool.as_ref().map(
-        |(name, input)| json!({"type": "tool_use", "id": "toolu_1", "name": name, "input": input}),
-    );
-    let stop = if call.is_some() { "tool_use" } else { "end_turn" };
-    let start = |index, block: &Value| json!({"type": "content_block_start", "index": index, "content_block": block});
-    let mut events = vec![
-        json!({"type": "message_start", "message": {"usage": {"input_tokens": input, "output_tokens": 1}}}),
-        start(0, &json!({"type": "text", "text": ""})),
-    ];
-    events.extend(halves(&reply.text).map(|text| json!({"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": text}})));
-    events.extend(call.iter().map(|call| start(1, call)));
-    events.extend([json!({"type": "message_delta", "delta": {"stop_reason": stop}, "usage": {"output_tokens": output}}), json!({"type": "message_stop"})]);
-    let content: Value =
-        [json!({"type": "text", "text": reply.text})].into_iter().chain(call).collect();
-    (
-        json!({"content": content, "stop_reason": stop, "usage": {"input_tokens": input, "output_tokens": output}}),
-        events,
-    )
-}
-
-fn openai(reply: &Reply, request: &Value) -> (Value, Vec<Value>) {
-    let (input, output) = reply.usage.unwrap_or((1000, 100));
-    let usage = json!({"prompt_tokens": input, "completion_tokens": output, "total_tokens": input + output});
-    let call = |(name, input): &(_, Value)| json!([{"id": "call_1", "type": "function", "function": {"name": name, "arguments": input.to_string()}}]);
-    let message = json!({"role": "assistant", "content": reply.text, "tool_calls": reply.tool.as_ref().map(call)});
-    let mut events =
-        vec![json!({"choices": [{"delta": message, "finish_reason": "stop"}], "usage": null})];
-    // As at OpenAI, a stream reports its usage only to those who ask.
-    events.extend(
-        (request["stream_options"]["include_usage"] == true)
-            .then(|| json!({"choices": [], "usage": usage})),
-    );
-    (json!({"choices": [{"message": message}], "usage": usage}), events)
 }

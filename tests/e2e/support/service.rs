@@ -70,7 +70,7 @@ impl Home {
         self.git("commit --message=Change");
     }
 
-    fn program(&self, program: impl AsRef<Path>) -> Command {
+    pub fn program(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command.env_clear().env("HOME", self.folder.path()).envs(self.env.iter().cloned());
         command.current_dir(self.path("shop")).stdin(Stdio::null()).kill_on_drop(true);
@@ -202,6 +202,21 @@ impl World {
         ))
         .await;
         self.run(&format!("role-assign shop {role} {role}")).await;
+    }
+
+    /// Adds to the configuration file, and starts the service again.
+    pub async fn configure(&mut self, settings: &str) {
+        let path = ".config/nodgate/config.toml";
+        self.write(path, &format!("{settings}\n{}", self.read(path)));
+        self.crash_and_restart().await;
+    }
+
+    /// What a job of one stage, whose agent is this script, prints.
+    pub async fn output_of(&self, script: &str) -> String {
+        self.agent("engineer", script).await;
+        self.template("t", "{name: a}").await;
+        let job = self.dispatch("x --template t", "done").await["id"].as_u64().unwrap();
+        self.runs_by(job as u32, "engineer").await[0]["output"].as_str().unwrap().to_owned()
     }
 
     pub fn listen_on(&self, admin: &str) {

@@ -53,6 +53,8 @@ syntax-use = `{ $cmd }use PROJECT`
 syntax-new = `{ $cmd }new`
 syntax-language = `{ $cmd }language [CODE]`
 syntax-admit = `{ $cmd }admit N operator|viewer|no`
+syntax-allow = `{ $cmd }allow N`
+syntax-deny = `{ $cmd }deny N`
 syntax-pair = `{ $cmd }pair [CODE]`
 syntax-help = `{ $cmd }help`
 
@@ -111,9 +113,10 @@ note-too-late = #{ $job } has ended, so nothing would read the note. Dispatch a 
 note-taken =
     { $status ->
         [waiting] Noted for #{ $job }. It is waiting for approval, so the agent will see this only if you reject it.
-        [blocked] Noted for #{ $job }. The agent will see it when you retry.
-       *[other] Noted for #{ $job }. The agent will see it at its next stage.
+        [blocked] Noted for #{ $job }. The agent will see it when the job goes on.
+       *[other] Noted for #{ $job }. An agent at work gets it now, and every later stage does too.
     }
+answer-taken = The agent of #{ $job } has your answer.
 
 ## Planning
 
@@ -121,6 +124,7 @@ no-planner = { $project } has no planner. Use `{ $cmd }dispatch TEXT`, or have a
 planner-busy = The planner has { $count } messages from this chat still to answer. Send that again when it has caught up.
 planner-failed = I could not answer. { $why }
 planner-silent = The model sent an empty reply. Try again, or put it another way.
+planner-bad-plan = The plan that the agent left cannot be used: { $cause }.
 planner-attachment = Send your message again without that file, or with one that I can read.
 plan-none = No plan is waiting here. Tell me what you want done, and I will propose one.
 card-plan = Plan for { $project }
@@ -146,6 +150,10 @@ choice-cancel = Cancel
 choice-admit_operator = Admit as operator
 choice-admit_viewer = Admit as viewer
 choice-deny = Deny
+choice-allow = Allow once
+choice-skip = Let it decide
+allow-host = Allow { $host }
+host-allowed = Runs in { $project } can now reach { $host }.
 choice-stop = Cancel
 choice-details = Details
 choice-diff = Diff

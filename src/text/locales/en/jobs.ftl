@@ -20,6 +20,8 @@ card-approved = Approved by { $name }
 card-approvals = { $given } of { $needed } approvals
 card-approvers = Approvers: { $names }
 card-not-requester = { $name } cannot approve their own job
+card-refused = 🚫 The sandbox refused: `{ $hosts }`
+card-how-to-allow = An admin can run `nodgate project set { $project } --host { $host }`
 tests-counted =
     { $count ->
         [0] the test command passed, but ran no tests
@@ -48,6 +50,7 @@ doing-after = Starts after { $jobs }
 doing-stage = Working on { $stage }
 doing-stage-short = at { $stage }
 doing-activity = { $agent }: `{ $what }`
+doing-question = { $agent } is waiting for an answer: `{ $words }`
 doing-tests = Running the tests
 doing-asking = Waiting for approval
 doing-merge = Merging
@@ -60,6 +63,17 @@ cancelled-on-branch = Cancelled. Its work so far is on the branch `{ $branch }`.
 ask-merge = Merge `{ $commit }` into { $branch }?
 ask-stage = Approve { $stage } at `{ $commit }`?
 ask-close = This job changed nothing. Close it?
+ask-question = #{ $job }: { $agent } asks: { $words }
+ask-permission = #{ $job }: { $agent } asks for permission: `{ $words }`
+question-how = To answer in your own words, reply to this or send `{ $cmd }note #{ $job } TEXT`.
+question-answered =
+    { $choice ->
+        [answer] { $name } answered: { $words }
+        [allow] Allowed once by { $name }
+        [deny] Denied by { $name }
+       *[skip] { $name } left it to the agent.
+    }
+question-withdrawn = The agent is no longer waiting for this.
 
 ## Failed gates and stops
 
@@ -76,7 +90,10 @@ stop-cycles =
         [one] also after one rework
        *[other] also after { $count } reworks
     }. Retry sends it back again.
-stop-setup = The test command still cannot run. The sandbox has no network, and only committed files and the machine’s own programs. Install what is missing on the service’s machine, or correct the command with `nodgate project set`, then retry.
+stop-setup = The test command still cannot run. Allow the host that it needs, install what is missing on the service’s machine, or correct the test or set-up command with `nodgate project set`. Then retry.
+stop-paused = Paused. { $why } The job then goes on by itself, and Retry tries now.
+agent-resting = { $agent } is at a rate limit or a quota until { $time } (“{ $said }”).
+stop-leaked = { $agent } wrote its login into a file, so nothing from this run was committed. Retry starts again from the last commit.
 stop-blocked = { $what }, and this stage stops for a person. Retry sends it back.
 stop-no-writer = { $what }, and no earlier stage can change files. Retry runs this stage again.
 stop-attachment = { $problem } Retry runs the job without it.
@@ -101,6 +118,7 @@ brief-size = A job needs a description of what to do, of at most { $megabytes } 
 note-size = A note or a reason can have at most { $kilobytes } KB. Send a shorter one.
 diff-empty = #{ $job } has changed nothing so far.
 reject-needs-reason = Say why, so that the agent can fix it: `{ $cmd }reject { $job } REASON`.
+answer-needs-words = An answer needs words: `{ $cmd }note { $job } TEXT`.
 no-engineer = { $project } has no engineer. An admin can name one with `nodgate role-assign { $project } AGENT engineer`.
 no-test-command = The stage { $stage } runs the tests, but { $project } has no test command. An admin can set one with `nodgate project set { $project } --test COMMAND`.
 approval-named = Only these people can answer this: { $names }.
@@ -120,6 +138,9 @@ decision-already =
         [admit_operator] answered
         [admit_viewer] answered
         [deny] answered
+        [allow] answered
+        [answer] answered
+        [skip] answered
        *[cancel] cancelled
     } this.
 decision-other-options = That is not an answer to this question. The options are: { $options }.
@@ -134,6 +155,7 @@ repo-partial = That repository is a partial clone, so it lacks files that jobs n
 repo-unreadable = The repository at { $path } cannot be read: { $cause }
 repo-unwritable = The project's repository could not be updated: { $cause }. If another git command is running there, let it finish, then retry.
 branch-missing = The repository at { $path } has no branch `{ $branch }`. Create it, or name another with `--branch`.
+submodule-unreachable = The commit that the submodule { $path } is pinned to cannot be fetched: { $cause }. Run `git submodule update --init --recursive` in the project’s repository, then retry.
 branch-diverged = The branch `{ $branch }` has commits that this job did not make, and they will not be overwritten. Rename that branch, then retry.
 git-missing = git could not be started: { $cause }. Install it on the service's machine, then retry.
 changes-invalid = The agent's changes cannot be committed: { $cause }.
@@ -151,11 +173,23 @@ checkout-in-the-way =
 sandbox-missing = Jobs cannot run, because bubblewrap is not installed. Install it on the service's machine: `sudo apt install bubblewrap` or `sudo dnf install bubblewrap`.
 sandbox-forbidden = Jobs cannot run, because this machine does not let bubblewrap create namespaces (`{ $said }`). Allow unprivileged user namespaces: docs/sandbox.md has the steps for Ubuntu, Debian and containers.
 sandbox-broken = Jobs cannot run, because the sandbox does not start: `{ $said }`. docs/sandbox.md lists what it needs.
+sandbox-needs-linux = The local sandbox needs Linux. Use `isolation: container` here.
+container-no-engine = Containers need Podman or Docker, and the service’s machine has neither. Install one, or set `container_engine` under [jobs].
+container-no-runner = Containers need the static runner, which is not at { $path }. Build it with `make runner`, or set `runner` under [jobs].
+container-no-image = The default image has not been built. An admin can run `nodgate components install image`, or name one with `nodgate project set PROJECT --image IMAGE`.
+container-broken = The container did not run: `{ $said }`. docs/containers.md lists what it needs.
 run-vanished = The sandbox ended without a result, perhaps killed for lack of memory. { $said }
 run-garbled = The sandbox's report could not be read: { $cause }.
 run-broke = The workspace could not be handled: { $cause }.
 run-no-program = `{ $program }` cannot be started in the sandbox: { $cause }. It must be under /usr, in a known toolchain or in the repository.
 run-too-large = It changed more than { $files } files or { $megabytes } MB. If that is build output, add it to `.gitignore`.
+run-too-many = It had more than { $count } processes and threads at once. `max_processes` under [jobs] sets that limit.
+run-out-of-memory = It used more than { $megabytes } MB of memory, counting its files in /tmp. `max_memory_mb` under [jobs] sets that limit.
+run-submodule = It changed the submodule { $path }, which is another repository, so that part was not kept. Retry with a note to leave it alone.
+agent-not-installed = `{ $program }` is not installed where the sandbox can see it. An admin can install it with `nodgate components install`.
+acp-said = It said: { $said }
+acp-stopped = It ended its turn early, for the reason `{ $reason }`.
+acp-out-of-calls = It had not finished after { $count } tool calls, the most that a run on a subscription may make. Its work so far is kept.
 lite-missteps = { $model } made { $count } unusable tool calls in a row. It may be too small for this work, or its server may not support tools.
 lite-out-of-steps = The model had not finished after { $count } steps.
 lite-unreadable = The model's reply is not in the format of its resource's flavor: { $said }

@@ -48,6 +48,8 @@ syntax-use = `{ $cmd }use PROJECT`
 syntax-new = `{ $cmd }new`
 syntax-language = `{ $cmd }language [CODE]`
 syntax-admit = `{ $cmd }admit N operator|viewer|no`
+syntax-allow = `{ $cmd }allow N`
+syntax-deny = `{ $cmd }deny N`
 syntax-pair = `{ $cmd }pair [CODE]`
 syntax-help = `{ $cmd }help`
 
@@ -104,15 +106,17 @@ answer-too-early = このメッセージは現在の確認より前に送信さ�
 note-too-late = #{ $job } は終了しているため、メモは読まれません。新しいジョブを開始してください。
 note-taken =
     { $status ->
-        [waiting] #{ $job } にメモを追加しました。承認待ちのため、差し戻した場合にのみエージェントに伝わります。
-        [blocked] #{ $job } にメモを追加しました。再試行するとエージェントに伝わります。
-       *[other] #{ $job } にメモを追加しました。次のステージでエージェントに伝わります。
+        [waiting] #{ $job } にメモしました。承認待ちのため、却下した場合にのみエージェントに届きます。
+        [blocked] #{ $job } にメモしました。ジョブの再開時にエージェントに届きます。
+       *[other] #{ $job } にメモしました。作業中のエージェントにはすぐに、以降の各ステージにも届きます。
     }
+answer-taken = #{ $job } のエージェントに回答を伝えました。
 
 no-planner = { $project } にはプランナーがいません。`{ $cmd }dispatch TEXT` を使うか、管理者に `nodgate role-assign { $project } AGENT planner` の実行を依頼してください。
 planner-busy = このチャットには、プランナーが未回答のメッセージが { $count } 件あります。回答が済んでから送り直してください。
 planner-failed = 回答できませんでした。{ $why }
 planner-silent = モデルの応答が空でした。もう一度試すか、言い方を変えてみてください。
+planner-bad-plan = エージェントが残した計画は使えません: { $cause }。
 planner-attachment = そのファイルを外すか、読み取れるファイルに替えて、メッセージを送り直してください。
 plan-none = 確認待ちのプランはありません。依頼したい内容を教えていただければ、プランを提案します。
 card-plan = { $project } のプラン
@@ -132,6 +136,10 @@ choice-cancel = キャンセル
 choice-admit_operator = オペレーターで許可
 choice-admit_viewer = 閲覧者で許可
 choice-deny = 拒否
+choice-allow = 今回だけ許可
+choice-skip = 任せる
+allow-host = { $host } を許可
+host-allowed = { $project } の実行から { $host } に接続できるようになりました。
 choice-stop = キャンセル
 choice-details = 詳細
 choice-diff = 差分

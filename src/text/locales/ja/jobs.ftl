@@ -9,6 +9,8 @@ card-approved = { $name } さんが承認
 card-approvals = { $needed } 人中 { $given } 人が承認
 card-approvers = 承認者：{ $names }
 card-not-requester = { $name } さんは自分のジョブを承認できません
+card-refused = 🚫 サンドボックスが拒否した接続先: `{ $hosts }`
+card-how-to-allow = 管理者は `nodgate project set { $project } --host { $host }` で許可できます
 tests-counted =
     { $count ->
         [0] テストコマンドは成功（実行されたテストなし）
@@ -36,6 +38,7 @@ doing-after = { $jobs } の完了後に開始
 doing-stage = { $stage } を実行中
 doing-stage-short = { $stage } ステージ
 doing-activity = { $agent }：`{ $what }`
+doing-question = { $agent } が回答を待っています: `{ $words }`
 doing-tests = テストを実行中
 doing-asking = 承認待ち
 doing-merge = マージ中
@@ -48,6 +51,17 @@ cancelled-on-branch = キャンセルしました。ここまでの作業内容�
 ask-merge = `{ $commit }` を { $branch } にマージしますか？
 ask-stage = { $stage }（`{ $commit }` 時点）を承認しますか？
 ask-close = このジョブによる変更はありません。クローズしますか？
+ask-question = #{ $job }: { $agent } からの質問: { $words }
+ask-permission = #{ $job }: { $agent } が許可を求めています: `{ $words }`
+question-how = 自分の言葉で答えるには、これに返信するか `{ $cmd }note #{ $job } TEXT` を送ってください。
+question-answered =
+    { $choice ->
+        [answer] { $name } の回答: { $words }
+        [allow] { $name } が今回だけ許可しました
+        [deny] { $name } が拒否しました
+       *[skip] { $name } はエージェントに任せました。
+    }
+question-withdrawn = エージェントはもうこの回答を待っていません。
 
 failure-tests = テストが失敗しました
 failure-setup = テストコマンドを実行できませんでした（環境設定の問題）
@@ -61,7 +75,10 @@ stop-cycles =
         [0] このステージでは手直しが許可されていません
        *[other] { $count } 回手直ししても解消しませんでした
     }。再試行すると、もう一度手直しに戻します。
-stop-setup = テストコマンドを依然として実行できません。サンドボックスにはネットワークがなく、使えるのはコミット済みのファイルとマシン上のプログラムだけです。サービスを実行しているマシンに不足しているものをインストールするか、`nodgate project set` でコマンドを修正してから再試行してください。
+stop-setup = テストコマンドをまだ実行できません。必要なホストを許可するか、足りないものをサービスのマシンにインストールするか、`nodgate project set` でテストやセットアップのコマンドを直してから、再試行してください。
+stop-paused = 一時停止中です。{ $why } その後ジョブは自動で再開します。再試行を押すと今すぐ試します。
+agent-resting = { $agent } は { $time } までレート制限または上限に達しています（「{ $said }」）。
+stop-leaked = { $agent } がログイン情報をファイルに書き込んだため、この実行の変更は何もコミットされませんでした。再試行すると直前のコミットからやり直します。
 stop-blocked = { $what }。このステージは停止して人の判断を待ちます。再試行すると手直しに戻します。
 stop-no-writer = { $what }。これより前に、ファイルを変更できるステージがありません。再試行すると、このステージをもう一度実行します。
 stop-attachment = { $problem }再試行すると、そのファイルなしでジョブを実行します。
@@ -84,6 +101,7 @@ brief-size = ジョブには作業内容の説明（{ $megabytes } MB 以内）�
 note-size = メモや理由は { $kilobytes } KB までです。短くして送信してください。
 diff-empty = #{ $job } にはまだ変更がありません。
 reject-needs-reason = エージェントが修正できるよう、理由を添えてください：`{ $cmd }reject { $job } REASON`
+answer-needs-words = 回答には本文が必要です: `{ $cmd }note { $job } TEXT`。
 no-engineer = { $project } にはエンジニアがいません。管理者が `nodgate role-assign { $project } AGENT engineer` で指定できます。
 no-test-command = ステージ { $stage } はテストを実行しますが、{ $project } にはテストコマンドがありません。管理者が `nodgate project set { $project } --test COMMAND` で設定できます。
 approval-named = 回答できるのは次の方だけです：{ $names }
@@ -103,6 +121,9 @@ decision-already =
         [admit_operator] 回答しました
         [admit_viewer] 回答しました
         [deny] 回答しました
+        [allow] 回答しました
+        [answer] 回答しました
+        [skip] 回答しました
        *[cancel] キャンセルしました
     }。
 decision-other-options = この質問にはその回答を選べません。選択肢：{ $options }
@@ -115,6 +136,7 @@ repo-partial = そのリポジトリは部分クローンのため、ジョブ�
 repo-unreadable = { $path } のリポジトリを読み取れません：{ $cause }
 repo-unwritable = プロジェクトのリポジトリを更新できませんでした：{ $cause }。別の git コマンドが実行中の場合は、終了を待ってから再試行してください。
 branch-missing = { $path } のリポジトリにブランチ `{ $branch }` がありません。作成するか、`--branch` で別のブランチを指定してください。
+submodule-unreachable = サブモジュール { $path } が指すコミットを取得できません: { $cause }。プロジェクトのリポジトリで `git submodule update --init --recursive` を実行してから、再試行してください。
 branch-diverged = ブランチ `{ $branch }` にはこのジョブ以外によるコミットがあるため、上書きしません。ブランチ名を変更してから再試行してください。
 git-missing = git を起動できませんでした：{ $cause }。サービスを実行しているマシンにインストールしてから再試行してください。
 changes-invalid = エージェントの変更をコミットできません：{ $cause }。
@@ -126,11 +148,23 @@ checkout-in-the-way = プロジェクトの作業ツリーにある未コミッ�
 sandbox-missing = bubblewrap がインストールされていないため、ジョブを実行できません。サービスを実行しているマシンに `sudo apt install bubblewrap` または `sudo dnf install bubblewrap` でインストールしてください。
 sandbox-forbidden = このマシンでは bubblewrap が名前空間を作成できないため（`{ $said }`）、ジョブを実行できません。非特権ユーザー名前空間を許可してください。Ubuntu、Debian、コンテナでの手順は docs/sandbox.md にあります。
 sandbox-broken = サンドボックスが起動しないため、ジョブを実行できません：`{ $said }`。要件は docs/sandbox.md にあります。
+sandbox-needs-linux = ローカルサンドボックスには Linux が必要です。ここでは `isolation: container` を使ってください。
+container-no-engine = コンテナには Podman か Docker が必要ですが、サービスのマシンにどちらもありません。インストールするか、[jobs] の `container_engine` を設定してください。
+container-no-runner = コンテナには静的リンクのランナーが必要ですが、{ $path } にありません。`make runner` でビルドするか、[jobs] の `runner` を設定してください。
+container-no-image = 既定のイメージがまだビルドされていません。管理者が `nodgate components install image` を実行するか、`nodgate project set PROJECT --image IMAGE` で指定してください。
+container-broken = コンテナを実行できませんでした: `{ $said }`。必要なものは docs/containers.md にあります。
 run-vanished = サンドボックスが結果を返さずに終了しました。メモリ不足で強制終了された可能性があります。{ $said }
 run-garbled = サンドボックスのレポートを読み取れませんでした：{ $cause }。
 run-broke = ワークスペースを処理できませんでした：{ $cause }。
 run-no-program = サンドボックス内で `{ $program }` を起動できません：{ $cause }。/usr 以下、既知のツールチェーン内、またはリポジトリ内に置く必要があります。
 run-too-large = 変更が { $files } ファイルまたは { $megabytes } MB を超えています。ビルド成果物であれば `.gitignore` に追加してください。
+run-too-many = プロセスとスレッドが同時に { $count } 個を超えました。この上限は [jobs] の `max_processes` で決まります。
+run-out-of-memory = /tmp のファイルを含めて { $megabytes } MB を超えるメモリを使いました。この上限は [jobs] の `max_memory_mb` で決まります。
+run-submodule = 別のリポジトリであるサブモジュール { $path } を変更したため、その部分は保存されませんでした。触れないようメモを添えて再試行してください。
+agent-not-installed = `{ $program }` がサンドボックスから見える場所にありません。管理者が `nodgate components install` でインストールできます。
+acp-said = エージェントの応答: { $said }
+acp-stopped = `{ $reason }` という理由でターンを途中で終えました。
+acp-out-of-calls = サブスクリプションでの 1 回の実行の上限である { $count } 回のツール呼び出しでも終わりませんでした。ここまでの作業は保存されています。
 lite-missteps = { $model } が無効なツール呼び出しを { $count } 回続けて行いました。この作業にはモデルが小さすぎるか、サーバーがツールに対応していない可能性があります。
 lite-out-of-steps = モデルは { $count } ステップ以内に作業を完了できませんでした。
 lite-unreadable = モデルの応答がリソースの API 形式（flavor）と一致しません：{ $said }

@@ -48,6 +48,8 @@ syntax-use = `{ $cmd }use PROJECT`
 syntax-new = `{ $cmd }new`
 syntax-language = `{ $cmd }language [CODE]`
 syntax-admit = `{ $cmd }admit N operator|viewer|no`
+syntax-allow = `{ $cmd }allow N`
+syntax-deny = `{ $cmd }deny N`
 syntax-pair = `{ $cmd }pair [CODE]`
 syntax-help = `{ $cmd }help`
 
@@ -104,15 +106,17 @@ answer-too-early = 현재 질문이 나오기 전에 보낸 메시지라서 반�
 note-too-late = #{ $job } 작업은 이미 끝나서 메모가 전달되지 않습니다. 새 작업을 시작하세요.
 note-taken =
     { $status ->
-        [waiting] #{ $job } 작업에 메모를 남겼습니다. 승인 대기 중이므로 반려할 때만 에이전트에게 전달됩니다.
-        [blocked] #{ $job } 작업에 메모를 남겼습니다. 재시도하면 에이전트에게 전달됩니다.
-       *[other] #{ $job } 작업에 메모를 남겼습니다. 다음 단계에서 에이전트에게 전달됩니다.
+        [waiting] #{ $job }에 메모했습니다. 승인 대기 중이므로 반려해야만 에이전트가 보게 됩니다.
+        [blocked] #{ $job }에 메모했습니다. 작업이 재개되면 에이전트가 보게 됩니다.
+       *[other] #{ $job }에 메모했습니다. 작업 중인 에이전트에는 바로, 이후 모든 단계에도 전달됩니다.
     }
+answer-taken = #{ $job }의 에이전트에 답변을 전달했습니다.
 
 no-planner = { $project }에는 플래너가 없습니다. `{ $cmd }dispatch TEXT` 명령을 사용하거나 관리자에게 `nodgate role-assign { $project } AGENT planner` 실행을 요청하세요.
 planner-busy = 이 채팅에 플래너가 아직 답하지 않은 메시지가 { $count }개 있습니다. 답변이 끝나면 다시 보내세요.
 planner-failed = 답변하지 못했습니다. { $why }
 planner-silent = 모델이 빈 응답을 보냈습니다. 다시 시도하거나 다르게 표현해 보세요.
+planner-bad-plan = 에이전트가 남긴 계획을 사용할 수 없습니다: { $cause }.
 planner-attachment = 해당 파일을 빼거나 제가 읽을 수 있는 파일로 바꿔서 메시지를 다시 보내세요.
 plan-none = 대기 중인 계획이 없습니다. 원하는 일을 알려 주시면 계획을 제안하겠습니다.
 card-plan = { $project } 계획
@@ -132,6 +136,10 @@ choice-cancel = 취소
 choice-admit_operator = 운영자로 허가
 choice-admit_viewer = 뷰어로 허가
 choice-deny = 거부
+choice-allow = 한 번 허용
+choice-skip = 알아서 하게 하기
+allow-host = { $host } 허용
+host-allowed = 이제 { $project }의 실행이 { $host }에 접속할 수 있습니다.
 choice-stop = 취소
 choice-details = 자세히
 choice-diff = 변경 내용

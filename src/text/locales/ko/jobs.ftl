@@ -9,6 +9,8 @@ card-approved = { $name } 님이 승인함
 card-approvals = { $needed }명 중 { $given }명 승인
 card-approvers = 승인자: { $names }
 card-not-requester = { $name } 님은 본인의 작업을 승인할 수 없음
+card-refused = 🚫 샌드박스가 거부한 호스트: `{ $hosts }`
+card-how-to-allow = 관리자는 `nodgate project set { $project } --host { $host }`로 허용할 수 있습니다
 tests-counted =
     { $count ->
         [0] 테스트 명령은 성공했으나 실행된 테스트 없음
@@ -36,6 +38,7 @@ doing-after = { $jobs } 완료 후 시작
 doing-stage = { $stage } 진행 중
 doing-stage-short = { $stage } 단계
 doing-activity = { $agent }: `{ $what }`
+doing-question = { $agent }이(가) 답변을 기다립니다: `{ $words }`
 doing-tests = 테스트 실행 중
 doing-asking = 승인 대기 중
 doing-merge = 병합 중
@@ -48,6 +51,17 @@ cancelled-on-branch = 취소되었습니다. 지금까지의 결과물은 `{ $br
 ask-merge = `{ $commit }` 커밋을 { $branch }에 병합할까요?
 ask-stage = `{ $commit }` 기준으로 { $stage } 단계를 승인할까요?
 ask-close = 이 작업은 아무것도 변경하지 않았습니다. 닫을까요?
+ask-question = #{ $job }: { $agent }의 질문: { $words }
+ask-permission = #{ $job }: { $agent }이(가) 권한을 요청합니다: `{ $words }`
+question-how = 직접 답하려면 이 메시지에 답장하거나 `{ $cmd }note #{ $job } TEXT`를 보내세요.
+question-answered =
+    { $choice ->
+        [answer] { $name }의 답변: { $words }
+        [allow] { $name }이(가) 한 번 허용함
+        [deny] { $name }이(가) 거부함
+       *[skip] { $name }이(가) 에이전트에 맡겼습니다.
+    }
+question-withdrawn = 에이전트가 더 이상 이 답변을 기다리지 않습니다.
 
 failure-tests = 테스트가 실패했습니다
 failure-setup = 테스트 명령을 실행하지 못했습니다(환경 설정 문제)
@@ -61,7 +75,10 @@ stop-cycles =
         [0] 이 단계는 재작업을 허용하지 않습니다
        *[other] { $count }회 재작업한 뒤에도 마찬가지입니다
     }. 재시도하면 다시 재작업으로 돌려보냅니다.
-stop-setup = 테스트 명령을 여전히 실행할 수 없습니다. 샌드박스에는 네트워크가 없으며, 커밋된 파일과 머신에 설치된 프로그램만 있습니다. 서비스가 실행되는 머신에 빠진 항목을 설치하거나 `nodgate project set` 명령으로 테스트 명령을 수정한 뒤 재시도하세요.
+stop-setup = 테스트 명령을 여전히 실행할 수 없습니다. 필요한 호스트를 허용하거나, 빠진 것을 서비스 머신에 설치하거나, `nodgate project set`으로 테스트 또는 준비 명령을 고친 뒤 다시 시도하세요.
+stop-paused = 일시 중지됨. { $why } 그 후 작업이 저절로 이어지며, 다시 시도를 누르면 지금 시도합니다.
+agent-resting = { $agent }은(는) { $time }까지 속도 또는 사용량 한도에 걸려 있습니다(“{ $said }”).
+stop-leaked = { $agent }이(가) 로그인 정보를 파일에 써서 이번 실행의 내용은 커밋되지 않았습니다. 다시 시도하면 마지막 커밋부터 시작합니다.
 stop-blocked = { $what }. 이 단계는 중지하고 사람의 결정을 기다립니다. 재시도하면 재작업으로 돌려보냅니다.
 stop-no-writer = { $what }. 파일을 변경할 수 있는 이전 단계가 없습니다. 재시도하면 이 단계를 다시 실행합니다.
 stop-attachment = { $problem } 재시도하면 해당 파일 없이 작업을 실행합니다.
@@ -84,6 +101,7 @@ brief-size = 작업에는 할 일에 대한 설명(최대 { $megabytes } MB)이 
 note-size = 메모나 사유는 최대 { $kilobytes } KB입니다. 더 짧게 보내세요.
 diff-empty = #{ $job } 작업에는 아직 변경 내용이 없습니다.
 reject-needs-reason = 에이전트가 수정할 수 있도록 사유를 적어 주세요: `{ $cmd }reject { $job } REASON`.
+answer-needs-words = 답변에는 내용이 필요합니다: `{ $cmd }note { $job } TEXT`.
 no-engineer = { $project }에는 엔지니어가 없습니다. 관리자가 `nodgate role-assign { $project } AGENT engineer` 명령으로 지정할 수 있습니다.
 no-test-command = { $stage } 단계는 테스트를 실행하지만 { $project }에는 테스트 명령이 없습니다. 관리자가 `nodgate project set { $project } --test COMMAND` 명령으로 설정할 수 있습니다.
 approval-named = 다음 사용자만 응답할 수 있습니다: { $names }.
@@ -103,6 +121,9 @@ decision-already =
         [admit_operator] 응답했습니다
         [admit_viewer] 응답했습니다
         [deny] 응답했습니다
+        [allow] 응답했습니다
+        [answer] 응답했습니다
+        [skip] 응답했습니다
        *[cancel] 취소했습니다
     }.
 decision-other-options = 이 질문에는 선택할 수 없는 답입니다. 선택지: { $options }.
@@ -115,6 +136,7 @@ repo-partial = 해당 저장소는 부분 클론이어서 작업에 필요한 �
 repo-unreadable = { $path }의 저장소를 읽을 수 없습니다: { $cause }
 repo-unwritable = 프로젝트 저장소를 업데이트하지 못했습니다: { $cause }. 다른 git 명령이 실행 중이면 끝난 뒤 재시도하세요.
 branch-missing = { $path }의 저장소에 `{ $branch }` 브랜치가 없습니다. 브랜치를 만들거나 `--branch` 옵션으로 다른 브랜치를 지정하세요.
+submodule-unreachable = 서브모듈 { $path }이(가) 가리키는 커밋을 가져올 수 없습니다: { $cause }. 프로젝트 저장소에서 `git submodule update --init --recursive`를 실행한 뒤 다시 시도하세요.
 branch-diverged = `{ $branch }` 브랜치에 이 작업이 만들지 않은 커밋이 있어 덮어쓰지 않습니다. 브랜치 이름을 바꾼 뒤 재시도하세요.
 git-missing = git을 시작하지 못했습니다: { $cause }. 서비스가 실행되는 머신에 설치한 뒤 재시도하세요.
 changes-invalid = 에이전트의 변경 내용을 커밋할 수 없습니다: { $cause }.
@@ -126,11 +148,23 @@ checkout-in-the-way = 프로젝트의 작업 트리에서 커밋되지 않은 �
 sandbox-missing = bubblewrap이 설치되어 있지 않아 작업을 실행할 수 없습니다. 서비스가 실행되는 머신에 설치하세요: `sudo apt install bubblewrap` 또는 `sudo dnf install bubblewrap`.
 sandbox-forbidden = 이 머신에서는 bubblewrap이 네임스페이스를 만들 수 없어(`{ $said }`) 작업을 실행할 수 없습니다. 비특권 사용자 네임스페이스를 허용하세요. Ubuntu, Debian, 컨테이너에서의 절차는 docs/sandbox.md에 있습니다.
 sandbox-broken = 샌드박스가 시작되지 않아 작업을 실행할 수 없습니다: `{ $said }`. 요구 사항은 docs/sandbox.md에 있습니다.
+sandbox-needs-linux = 로컬 샌드박스에는 Linux가 필요합니다. 여기서는 `isolation: container`를 사용하세요.
+container-no-engine = 컨테이너에는 Podman이나 Docker가 필요하지만 서비스 머신에 둘 다 없습니다. 하나를 설치하거나 [jobs]의 `container_engine`을 설정하세요.
+container-no-runner = 컨테이너에는 정적 러너가 필요하지만 { $path }에 없습니다. `make runner`로 빌드하거나 [jobs]의 `runner`를 설정하세요.
+container-no-image = 기본 이미지가 아직 빌드되지 않았습니다. 관리자가 `nodgate components install image`를 실행하거나 `nodgate project set PROJECT --image IMAGE`로 지정할 수 있습니다.
+container-broken = 컨테이너가 실행되지 않았습니다: `{ $said }`. 필요한 것은 docs/containers.md에 있습니다.
 run-vanished = 샌드박스가 결과 없이 종료되었습니다. 메모리 부족으로 강제 종료되었을 수 있습니다. { $said }
 run-garbled = 샌드박스의 보고를 읽지 못했습니다: { $cause }.
 run-broke = 워크스페이스를 처리하지 못했습니다: { $cause }.
 run-no-program = 샌드박스에서 `{ $program }` 프로그램을 시작할 수 없습니다: { $cause }. /usr 아래, 알려진 툴체인 또는 저장소 안에 있어야 합니다.
 run-too-large = 변경 내용이 파일 { $files }개 또는 { $megabytes } MB를 넘습니다. 빌드 산출물이라면 `.gitignore`에 추가하세요.
+run-too-many = 프로세스와 스레드가 동시에 { $count }개를 넘었습니다. 이 한도는 [jobs]의 `max_processes`로 정합니다.
+run-out-of-memory = /tmp의 파일을 포함해 { $megabytes } MB가 넘는 메모리를 썼습니다. 이 한도는 [jobs]의 `max_memory_mb`로 정합니다.
+run-submodule = 다른 저장소인 서브모듈 { $path }을(를) 바꿨기 때문에 그 부분은 보존되지 않았습니다. 건드리지 말라는 메모와 함께 다시 시도하세요.
+agent-not-installed = `{ $program }`이(가) 샌드박스에서 보이는 곳에 설치되어 있지 않습니다. 관리자가 `nodgate components install`로 설치할 수 있습니다.
+acp-said = 에이전트의 응답: { $said }
+acp-stopped = `{ $reason }` 때문에 턴을 일찍 끝냈습니다.
+acp-out-of-calls = 구독 계정 실행의 한도인 도구 호출 { $count }회 후에도 끝나지 않았습니다. 지금까지의 작업은 보존됩니다.
 lite-missteps = { $model } 모델이 잘못된 도구 호출을 { $count }회 연속으로 했습니다. 이 일을 하기에 모델이 너무 작거나 서버가 도구를 지원하지 않을 수 있습니다.
 lite-out-of-steps = 모델이 { $count }스텝 안에 완료하지 못했습니다.
 lite-unreadable = 모델의 응답이 리소스의 API 형식(flavor)과 맞지 않습니다: { $said }

@@ -48,6 +48,8 @@ syntax-use = `{ $cmd }use PROJECT`
 syntax-new = `{ $cmd }new`
 syntax-language = `{ $cmd }language [CODE]`
 syntax-admit = `{ $cmd }admit N operator|viewer|no`
+syntax-allow = `{ $cmd }allow N`
+syntax-deny = `{ $cmd }deny N`
 syntax-pair = `{ $cmd }pair [CODE]`
 syntax-help = `{ $cmd }help`
 
@@ -104,15 +106,17 @@ answer-too-early = 这条消息是在当前问题提出之前发送的，因此�
 note-too-late = #{ $job } 已结束，留言不会被读取。请派发新的作业。
 note-taken =
     { $status ->
-        [waiting] 已为 #{ $job } 添加备注。它正在等待批准，因此只有你驳回后，智能体才会看到。
-        [blocked] 已为 #{ $job } 添加备注。智能体会在你重试时看到。
-       *[other] 已为 #{ $job } 添加备注。智能体会在下一阶段看到。
+        [waiting] 已为 #{ $job } 记下。它正在等待批准，所以只有在你驳回时代理才会看到。
+        [blocked] 已为 #{ $job } 记下。任务继续时代理就会看到。
+       *[other] 已为 #{ $job } 记下。正在工作的代理会立即收到，之后的每个阶段也会。
     }
+answer-taken = #{ $job } 的代理已收到你的回答。
 
 no-planner = { $project } 没有规划智能体。请使用 `{ $cmd }dispatch TEXT`，或请管理员运行 `nodgate role-assign { $project } AGENT planner`。
 planner-busy = 规划智能体在此聊天中还有 { $count } 条消息未回复。请等它处理完再重新发送。
 planner-failed = 我无法回复。{ $why }
 planner-silent = 模型返回了空回复。请重试，或换个说法。
+planner-bad-plan = 代理留下的计划无法使用：{ $cause }。
 planner-attachment = 请去掉该文件，或换成我能读取的文件，然后重新发送消息。
 plan-none = 这里没有待确认的计划。告诉我你想做什么，我会给出计划。
 card-plan = { $project } 的计划
@@ -132,6 +136,10 @@ choice-cancel = 取消
 choice-admit_operator = 加为操作员
 choice-admit_viewer = 加为查看者
 choice-deny = 拒绝
+choice-allow = 允许一次
+choice-skip = 让它决定
+allow-host = 允许 { $host }
+host-allowed = { $project } 的运行现在可以访问 { $host }。
 choice-stop = 取消
 choice-details = 详情
 choice-diff = 差异

@@ -9,6 +9,8 @@ card-approved = 已由 { $name } 批准
 card-approvals = 已有 { $given } 人批准，共需 { $needed } 人
 card-approvers = 审批人：{ $names }
 card-not-requester = { $name } 不能批准自己的作业
+card-refused = 🚫 沙箱拒绝连接：`{ $hosts }`
+card-how-to-allow = 管理员可以运行 `nodgate project set { $project } --host { $host }`
 tests-counted =
     { $count ->
         [0] 测试命令成功，但未运行任何测试
@@ -36,6 +38,7 @@ doing-after = 将在 { $jobs } 完成后开始
 doing-stage = 正在进行 { $stage }
 doing-stage-short = { $stage } 阶段
 doing-activity = { $agent }：`{ $what }`
+doing-question = { $agent } 正在等待回答：`{ $words }`
 doing-tests = 正在运行测试
 doing-asking = 等待批准
 doing-merge = 正在合并
@@ -48,6 +51,17 @@ cancelled-on-branch = 已取消。已有的成果在分支 `{ $branch }` 上。
 ask-merge = 要将 `{ $commit }` 合并到 { $branch } 吗？
 ask-stage = 要批准 { $stage } 阶段（`{ $commit }`）吗？
 ask-close = 此作业没有任何改动。要关闭吗？
+ask-question = #{ $job }：{ $agent } 问：{ $words }
+ask-permission = #{ $job }：{ $agent } 请求许可：`{ $words }`
+question-how = 若要自行作答，请回复这条消息，或发送 `{ $cmd }note #{ $job } TEXT`。
+question-answered =
+    { $choice ->
+        [answer] { $name } 回答：{ $words }
+        [allow] { $name } 已允许一次
+        [deny] { $name } 已拒绝
+       *[skip] { $name } 交由代理决定。
+    }
+question-withdrawn = 代理已不再等待这个回答。
 
 failure-tests = 测试失败
 failure-setup = 测试命令无法运行（环境配置问题）
@@ -61,7 +75,10 @@ stop-cycles =
         [0] 且此阶段不允许返工
        *[other] 返工 { $count } 次后依然如此
     }。重试会再次退回返工。
-stop-setup = 测试命令仍无法运行。沙箱没有网络，只有已提交的文件和机器本身的程序。请在服务所在的机器上安装缺少的内容，或用 `nodgate project set` 修正命令，然后重试。
+stop-setup = 测试命令仍然无法运行。请允许它需要的主机、在服务的机器上安装缺少的东西，或用 `nodgate project set` 修正测试或准备命令，然后重试。
+stop-paused = 已暂停。{ $why } 届时任务会自动继续；按重试可立即尝试。
+agent-resting = { $agent } 已达速率或配额上限，直到 { $time }（“{ $said }”）。
+stop-leaked = { $agent } 把它的登录凭据写进了文件，因此这次运行的内容都没有提交。重试会从上一个提交重新开始。
 stop-blocked = { $what }，此阶段会停下等待人工处理。重试会退回返工。
 stop-no-writer = { $what }，且之前没有能修改文件的阶段。重试会重新运行此阶段。
 stop-attachment = { $problem }重试会跳过该文件，直接运行此作业。
@@ -84,6 +101,7 @@ brief-size = 作业需要一段说明来描述要做什么，大小不超过 { $
 note-size = 备注或原因不能超过 { $kilobytes } KB。请缩短后再发送。
 diff-empty = #{ $job } 目前还没有任何改动。
 reject-needs-reason = 请说明原因，以便智能体修正：`{ $cmd }reject { $job } REASON`。
+answer-needs-words = 回答需要文字：`{ $cmd }note { $job } TEXT`。
 no-engineer = { $project } 没有工程师智能体。管理员可用 `nodgate role-assign { $project } AGENT engineer` 指定。
 no-test-command = { $stage } 阶段要运行测试，但 { $project } 没有测试命令。管理员可用 `nodgate project set { $project } --test COMMAND` 设置。
 approval-named = 只有这些人可以答复：{ $names }。
@@ -103,6 +121,9 @@ decision-already =
         [admit_operator] 答复
         [admit_viewer] 答复
         [deny] 答复
+        [allow] 答复
+        [answer] 答复
+        [skip] 答复
        *[cancel] 取消
     }了。
 decision-other-options = 这不是此问题的选项。可选：{ $options }。
@@ -115,6 +136,7 @@ repo-partial = 该仓库是部分克隆，缺少作业所需的文件。请重�
 repo-unreadable = 无法读取 { $path } 的仓库：{ $cause }
 repo-unwritable = 无法更新项目的仓库：{ $cause }。如果有其他 git 命令正在其中运行，请等它结束后重试。
 branch-missing = { $path } 的仓库没有分支 `{ $branch }`。请创建该分支，或用 `--branch` 指定其他分支。
+submodule-unreachable = 无法获取子模块 { $path } 所固定的提交：{ $cause }。请在项目的仓库运行 `git submodule update --init --recursive`，然后重试。
 branch-diverged = 分支 `{ $branch }` 上有并非此作业创建的提交，这些提交不会被覆盖。请重命名该分支后重试。
 git-missing = 无法启动 git：{ $cause }。请在服务所在的机器上安装后重试。
 changes-invalid = 无法提交智能体的改动：{ $cause }。
@@ -126,11 +148,23 @@ checkout-in-the-way = 项目的工作目录中有 { $count } 个未提交的文�
 sandbox-missing = 未安装 bubblewrap，因此无法运行作业。请在服务所在的机器上安装：`sudo apt install bubblewrap` 或 `sudo dnf install bubblewrap`。
 sandbox-forbidden = 这台机器不允许 bubblewrap 创建命名空间（`{ $said }`），因此无法运行作业。请允许非特权用户命名空间：docs/sandbox.md 中有 Ubuntu、Debian 和容器的配置步骤。
 sandbox-broken = 沙箱无法启动，因此无法运行作业：`{ $said }`。所需条件见 docs/sandbox.md。
+sandbox-needs-linux = 本地沙箱需要 Linux。请在这里使用 `isolation: container`。
+container-no-engine = 容器需要 Podman 或 Docker，但服务的机器上两者都没有。请安装其一，或在 [jobs] 下设置 `container_engine`。
+container-no-runner = 容器需要静态链接的运行器，但它不在 { $path }。请用 `make runner` 构建，或在 [jobs] 下设置 `runner`。
+container-no-image = 默认镜像尚未构建。管理员可以运行 `nodgate components install image`，或用 `nodgate project set PROJECT --image IMAGE` 指定一个。
+container-broken = 容器未能运行：`{ $said }`。docs/containers.md 列出了它的需求。
 run-vanished = 沙箱未返回结果就结束了，可能因内存不足被终止。{ $said }
 run-garbled = 无法读取沙箱的报告：{ $cause }。
 run-broke = 无法处理工作区：{ $cause }。
 run-no-program = 无法在沙箱中启动 `{ $program }`：{ $cause }。它必须位于 /usr 下、已知的工具链中或仓库内。
 run-too-large = 改动超过 { $files } 个文件或 { $megabytes } MB。如果是构建产物，请添加到 `.gitignore`。
+run-too-many = 它同时有超过 { $count } 个进程与线程。这个上限由 [jobs] 下的 `max_processes` 设置。
+run-out-of-memory = 它用了超过 { $megabytes } MB 的内存（含 /tmp 中的文件）。这个上限由 [jobs] 下的 `max_memory_mb` 设置。
+run-submodule = 它修改了子模块 { $path }，那是另一个仓库，因此这部分没有保留。请附上不要动它的备注后重试。
+agent-not-installed = `{ $program }` 没有安装在沙箱看得到的地方。管理员可以用 `nodgate components install` 安装。
+acp-said = 它说：{ $said }
+acp-stopped = 它提前结束了回合，原因是 `{ $reason }`。
+acp-out-of-calls = 它在 { $count } 次工具调用后仍未完成，这是订阅账号单次运行的上限。目前的成果已保留。
 lite-missteps = { $model } 连续 { $count } 次发出无效的工具调用。可能是模型太小而无法胜任，或其服务器不支持工具。
 lite-out-of-steps = 模型执行 { $count } 步后仍未完成。
 lite-unreadable = 模型的回复不符合其资源的 API 格式（flavor）：{ $said }

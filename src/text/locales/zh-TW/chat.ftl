@@ -48,6 +48,8 @@ syntax-use = `{ $cmd }use PROJECT`
 syntax-new = `{ $cmd }new`
 syntax-language = `{ $cmd }language [CODE]`
 syntax-admit = `{ $cmd }admit N operator|viewer|no`
+syntax-allow = `{ $cmd }allow N`
+syntax-deny = `{ $cmd }deny N`
 syntax-pair = `{ $cmd }pair [CODE]`
 syntax-help = `{ $cmd }help`
 
@@ -104,15 +106,17 @@ answer-too-early = 這則訊息是在目前的問題提出之前送出的，因�
 note-too-late = #{ $job } 已結束，留言不會被讀取。請派發新的工作。
 note-taken =
     { $status ->
-        [waiting] 已為 #{ $job } 加上備註。它正在等待核准，所以只有在你退回時，代理才會看到。
-        [blocked] 已為 #{ $job } 加上備註。代理會在你重試時看到。
-       *[other] 已為 #{ $job } 加上備註。代理會在下一個階段看到。
+        [waiting] 已為 #{ $job } 記下。它正在等待核准，所以只有在你退回時代理才會看到。
+        [blocked] 已為 #{ $job } 記下。工作繼續時代理就會看到。
+       *[other] 已為 #{ $job } 記下。正在工作的代理會立即收到，之後的每個階段也會。
     }
+answer-taken = #{ $job } 的代理已收到你的回答。
 
 no-planner = { $project } 沒有規劃代理。請使用 `{ $cmd }dispatch TEXT`，或請管理員執行 `nodgate role-assign { $project } AGENT planner`。
 planner-busy = 規劃代理在此聊天室還有 { $count } 則訊息尚未回覆。請等它處理完再傳一次。
 planner-failed = 我無法回覆。{ $why }
 planner-silent = 模型傳回了空白回覆。請再試一次，或換個說法。
+planner-bad-plan = 代理留下的計畫無法使用：{ $cause }。
 planner-attachment = 請移除該檔案，或換成我能讀取的檔案，再傳一次訊息。
 plan-none = 這裡沒有待確認的計畫。告訴我你想做什麼，我會提出計畫。
 card-plan = { $project } 的計畫
@@ -132,6 +136,10 @@ choice-cancel = 取消
 choice-admit_operator = 加為操作員
 choice-admit_viewer = 加為檢視者
 choice-deny = 拒絕
+choice-allow = 允許一次
+choice-skip = 讓它決定
+allow-host = 允許 { $host }
+host-allowed = { $project } 的執行現在可以連到 { $host }。
 choice-stop = 取消
 choice-details = 詳細內容
 choice-diff = 差異

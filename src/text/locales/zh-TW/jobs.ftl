@@ -9,6 +9,8 @@ card-approved = 已由 { $name } 核准
 card-approvals = 已有 { $given } 人核准，共需 { $needed } 人
 card-approvers = 可核准者：{ $names }
 card-not-requester = { $name } 不能核准自己的工作
+card-refused = 🚫 沙箱拒絕連線：`{ $hosts }`
+card-how-to-allow = 管理員可以執行 `nodgate project set { $project } --host { $host }`
 tests-counted =
     { $count ->
         [0] 測試指令成功，但未執行任何測試
@@ -36,6 +38,7 @@ doing-after = 將在 { $jobs } 完成後開始
 doing-stage = 正在進行 { $stage }
 doing-stage-short = { $stage } 階段
 doing-activity = { $agent }：`{ $what }`
+doing-question = { $agent } 正在等待回答：`{ $words }`
 doing-tests = 正在執行測試
 doing-asking = 等待核准
 doing-merge = 正在合併
@@ -48,6 +51,17 @@ cancelled-on-branch = 已取消。目前的成果在分支 `{ $branch }` 上。
 ask-merge = 要將 `{ $commit }` 合併到 { $branch } 嗎？
 ask-stage = 要核准 { $stage } 階段（`{ $commit }`）嗎？
 ask-close = 此工作沒有任何變更。要關閉嗎？
+ask-question = #{ $job }：{ $agent } 問：{ $words }
+ask-permission = #{ $job }：{ $agent } 請求許可：`{ $words }`
+question-how = 若要自行作答，請回覆這則訊息，或傳送 `{ $cmd }note #{ $job } TEXT`。
+question-answered =
+    { $choice ->
+        [answer] { $name } 回答：{ $words }
+        [allow] { $name } 已允許一次
+        [deny] { $name } 已拒絕
+       *[skip] { $name } 交由代理決定。
+    }
+question-withdrawn = 代理已不再等待這個回答。
 
 failure-tests = 測試失敗
 failure-setup = 測試指令無法執行（環境設定問題）
@@ -61,7 +75,10 @@ stop-cycles =
         [0] 且此階段不允許重做
        *[other] 重做 { $count } 次後依然如此
     }。重試會再次送回重做。
-stop-setup = 測試指令仍無法執行。沙箱沒有網路，只有已提交的檔案和機器本身的程式。請在執行服務的機器上安裝缺少的項目，或用 `nodgate project set` 修正指令，再重試。
+stop-setup = 測試指令仍然無法執行。請允許它需要的主機、在服務的機器上安裝缺少的東西，或用 `nodgate project set` 修正測試或準備指令，然後重試。
+stop-paused = 已暫停。{ $why } 屆時工作會自動繼續；按重試可立即嘗試。
+agent-resting = { $agent } 已達速率或配額上限，直到 { $time }（「{ $said }」）。
+stop-leaked = { $agent } 把它的登入憑證寫進了檔案，因此這次執行的內容都沒有提交。重試會從上一個提交重新開始。
 stop-blocked = { $what }，此階段會停下等人處理。重試會送回重做。
 stop-no-writer = { $what }，且先前沒有能修改檔案的階段。重試會重新執行此階段。
 stop-attachment = { $problem }重試會略過該檔案，直接執行此工作。
@@ -84,6 +101,7 @@ brief-size = 工作需要一段說明來描述要做什麼，大小上限為 { $
 note-size = 備註或原因的上限為 { $kilobytes } KB。請縮短後再傳送。
 diff-empty = #{ $job } 目前還沒有任何變更。
 reject-needs-reason = 請說明原因，代理才能修正：`{ $cmd }reject { $job } REASON`。
+answer-needs-words = 回答需要文字：`{ $cmd }note { $job } TEXT`。
 no-engineer = { $project } 沒有工程師代理。管理員可用 `nodgate role-assign { $project } AGENT engineer` 指派。
 no-test-command = { $stage } 階段要執行測試，但 { $project } 沒有測試指令。管理員可用 `nodgate project set { $project } --test COMMAND` 設定。
 approval-named = 只有這些人可以回應：{ $names }。
@@ -103,6 +121,9 @@ decision-already =
         [admit_operator] 回應
         [admit_viewer] 回應
         [deny] 回應
+        [allow] 回應
+        [answer] 回應
+        [skip] 回應
        *[cancel] 取消
     }了。
 decision-other-options = 這不是此問題的選項。可選：{ $options }。
@@ -115,6 +136,7 @@ repo-partial = 該儲存庫是部分複製（partial clone），缺少工作所�
 repo-unreadable = 無法讀取 { $path } 的儲存庫：{ $cause }
 repo-unwritable = 無法更新專案的儲存庫：{ $cause }。若有其他 git 指令正在其中執行，請等它結束後再重試。
 branch-missing = { $path } 的儲存庫沒有分支 `{ $branch }`。請建立該分支，或用 `--branch` 指定其他分支。
+submodule-unreachable = 無法取得子模組 { $path } 所固定的提交：{ $cause }。請在專案的儲存庫執行 `git submodule update --init --recursive`，然後重試。
 branch-diverged = 分支 `{ $branch }` 上有不是此工作建立的提交，這些提交不會被覆寫。請將該分支重新命名後再重試。
 git-missing = 無法啟動 git：{ $cause }。請在執行服務的機器上安裝後再重試。
 changes-invalid = 無法提交代理的變更：{ $cause }。
@@ -126,11 +148,23 @@ checkout-in-the-way = 專案的工作目錄中有 { $count } 個未提交的檔�
 sandbox-missing = 未安裝 bubblewrap，因此無法執行工作。請在執行服務的機器上安裝：`sudo apt install bubblewrap` 或 `sudo dnf install bubblewrap`。
 sandbox-forbidden = 這台機器不允許 bubblewrap 建立命名空間（`{ $said }`），因此無法執行工作。請允許非特權使用者命名空間：docs/sandbox.md 有 Ubuntu、Debian 和容器的設定步驟。
 sandbox-broken = 沙箱無法啟動，因此無法執行工作：`{ $said }`。所需條件請見 docs/sandbox.md。
+sandbox-needs-linux = 本機沙箱需要 Linux。請在這裡使用 `isolation: container`。
+container-no-engine = 容器需要 Podman 或 Docker，但服務的機器上兩者都沒有。請安裝其一，或在 [jobs] 下設定 `container_engine`。
+container-no-runner = 容器需要靜態連結的執行器，但它不在 { $path }。請用 `make runner` 建置，或在 [jobs] 下設定 `runner`。
+container-no-image = 預設映像檔尚未建置。管理員可以執行 `nodgate components install image`，或用 `nodgate project set PROJECT --image IMAGE` 指定一個。
+container-broken = 容器未能執行：`{ $said }`。docs/containers.md 列出了它的需求。
 run-vanished = 沙箱未傳回結果就結束了，可能是因記憶體不足而被終止。{ $said }
 run-garbled = 無法讀取沙箱的報告：{ $cause }。
 run-broke = 無法處理工作區：{ $cause }。
 run-no-program = 無法在沙箱中啟動 `{ $program }`：{ $cause }。它必須位於 /usr 之下、已知的工具鏈中或儲存庫內。
 run-too-large = 變更超過 { $files } 個檔案或 { $megabytes } MB。若是建置產物，請加入 `.gitignore`。
+run-too-many = 它同時有超過 { $count } 個行程與執行緒。這個上限由 [jobs] 下的 `max_processes` 設定。
+run-out-of-memory = 它用了超過 { $megabytes } MB 的記憶體（含 /tmp 中的檔案）。這個上限由 [jobs] 下的 `max_memory_mb` 設定。
+run-submodule = 它修改了子模組 { $path }，那是另一個儲存庫，因此這部分沒有保留。請附上不要動它的備註後重試。
+agent-not-installed = `{ $program }` 沒有安裝在沙箱看得到的地方。管理員可以用 `nodgate components install` 安裝。
+acp-said = 它說：{ $said }
+acp-stopped = 它提早結束了回合，原因是 `{ $reason }`。
+acp-out-of-calls = 它在 { $count } 次工具呼叫後仍未完成，這是訂閱帳號單次執行的上限。目前的成果已保留。
 lite-missteps = { $model } 連續 { $count } 次發出無效的工具呼叫。可能是模型太小而無法勝任，或其伺服器不支援工具。
 lite-out-of-steps = 模型執行 { $count } 個步驟後仍未完成。
 lite-unreadable = 模型的回覆不符合其資源的 API 格式（flavor）：{ $said }

@@ -1,121 +1,102 @@
-//! The local sandbox. A run sees its workspace, the system's programs and the gateway: no
-//! network, no other process, no home folder and none of the service's environment.
+//! A run sees its mounts and the system's programs: no network, no other process, no home folder
+//! and none of the service's environment.
 
 use std::ffi::OsString;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::time::Duration;
 
 use anyhow::Result;
-use tokio::process::{Child, Command};
-use tokio::sync::watch;
+use tokio::process::Command;
 
-use super::Places;
-use super::protocol::{ATTACHMENTS, GATEWAY_SOCKET, MIRROR, PICTURES, RUNNER};
 use super::toolchains::Toolchains;
+use super::watchdog::{self, Limits};
+use crate::clip;
 use crate::config::Config;
-use crate::lite::WORKSPACE;
-use crate::refusal::{self, RefusalKind};
-use crate::text::Text;
-use crate::{clip, data_dir::DataDir};
+use crate::egress::SYSTEM_NPMRC;
+use crate::runner::running::Started;
+use crate::runner::{HOME, Launch, PICTURES, RUNNER};
 
-const HOME: &str = "/home/agent";
 const SYSTEM: [&str; 6] = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"];
 /// What programs need from `/etc`, by the start of its name. The rest may hold credentials.
-const ETC: [&str; 6] = ["alternatives", "ld.so.cache", "java", "maven", "services", "protocols"];
+const ETC: [&str; 8] = [
+    "alternatives",
+    "ld.so.cache",
+    "java",
+    "maven",
+    "services",
+    "protocols",
+    "fonts",
+    "os-release",
+];
 const OWN_ETC: [(&str, &str); 3] = [
     ("passwd", "agent:x:1000:1000::/home/agent:/bin/sh\n"),
     ("group", "agent:x:1000:\n"),
     ("hosts", "127.0.0.1 localhost sandbox\n::1 localhost\n"),
 ];
 const PINNED: &str = "runner-";
-const RECHECK: Duration = Duration::from_secs(3);
 
-pub struct Sandbox {
+pub struct Bubblewrap {
     /// The arguments that every run shares.
     policy: Vec<OsString>,
     environment: Vec<(&'static str, OsString)>,
-    data: DataDir,
-    /// `None` until the first trial has ended.
-    trial: watch::Sender<Option<Result<(), Text>>>,
+    limits: Limits,
 }
 
-impl Sandbox {
+impl Bubblewrap {
     pub fn new(config: &Config) -> Result<Self> {
         let etc = config.data.sandbox_etc();
         std::fs::create_dir_all(&etc)?;
-        for (name, content) in OWN_ETC {
+        for (name, content) in OWN_ETC.into_iter().chain([("empty", "")]) {
             std::fs::write(etc.join(name), content)?;
         }
         let toolchains = Toolchains::of_this_host();
-        let fixed = [
-            ("HOME", HOME),
-            ("USER", "agent"),
-            ("LANG", "C.UTF-8"),
-            ("TERM", "dumb"),
-            ("NO_COLOR", "1"),
-            ("CI", "true"),
-            ("PYTHONDONTWRITEBYTECODE", "1"),
-        ];
-        let mut environment = Vec::from(fixed.map(|(name, value)| (name, value.into())));
-        environment.extend(toolchains.variables);
-        let policy = policy(config, &toolchains.folders, &pin_binary(&etc)?);
-        Ok(Self { policy, environment, data: config.data.clone(), trial: watch::Sender::new(None) })
+        let memory_mb = config.jobs.max_memory_mb.map(u64::from).or_else(watchdog::usual_memory_mb);
+        Ok(Self {
+            policy: policy(config, &toolchains.folders, &pin_binary(&etc)?),
+            environment: toolchains.variables,
+            limits: Limits {
+                memory_mb: memory_mb.unwrap_or(u64::MAX),
+                processes: config.jobs.max_processes.get(),
+            },
+        })
     }
 
-    /// Tries the sandbox until it starts, so that a fix takes effect without a restart.
-    pub async fn keep_trying(&self) {
-        let earlier = std::fs::read_dir(self.data.sandbox_etc()).into_iter().flatten().flatten();
-        for pinned in earlier
-            .filter(|file| file.file_name().as_encoded_bytes().starts_with(PINNED.as_bytes()))
-        {
-            if !self.policy.contains(&pinned.path().into()) {
-                let _ = std::fs::remove_file(pinned.path());
+    /// Only the service may do this, as it may still be using one.
+    pub fn remove_earlier_binaries(&self, config: &Config) {
+        for file in std::fs::read_dir(config.data.sandbox_etc()).into_iter().flatten().flatten() {
+            let is_pinned = file.file_name().as_encoded_bytes().starts_with(PINNED.as_bytes());
+            if is_pinned && !self.policy.contains(&file.path().into()) {
+                let _ = std::fs::remove_file(file.path());
             }
-        }
-        loop {
-            let outcome = self.try_once().await.map_err(|error| refusal::explain(&error));
-            let before = self.trial.send_replace(Some(outcome.clone()));
-            match outcome {
-                Ok(()) => return,
-                Err(fault) if before.is_none() => tracing::warn!("{fault}"),
-                Err(_) => {}
-            }
-            tokio::time::sleep(RECHECK).await;
         }
     }
 
     pub async fn try_once(&self) -> Result<()> {
         let output = self.command()?.args([RUNNER, "--version"]).output().await?;
-        if output.status.success() { Ok(()) } else { Err(diagnose(&output.stderr)) }
-    }
-
-    /// Refuses, with the cause and the fix, if no job could run.
-    pub async fn require(&self) -> Result<()> {
-        let trial = self.trial.subscribe().wait_for(Option::is_some).await?.clone();
-        trial.unwrap_or(Ok(())).map_err(|text| RefusalKind::Unavailable.with(text))
+        let said = clip::line(&String::from_utf8_lossy(&output.stderr), 300);
+        if !output.status.success() {
+            return Err(diagnose(&said)
+                .unwrap_or_else(|| refusal!(Unavailable, "sandbox-broken", said = said)));
+        }
+        Ok(())
     }
 
     /// Call this on a runtime thread: the sandbox dies with the thread that started it.
-    pub(super) fn spawn(&self, places: &Places<'_>, with_gateway: bool) -> Result<Child> {
-        std::fs::create_dir_all(places.workspace)?;
+    pub fn start(&self, launch: &mut Launch) -> Result<Started> {
         let mut command = self.command()?;
-        command
-            .arg("--bind")
-            .arg(places.workspace)
-            .arg(WORKSPACE)
-            .arg("--ro-bind")
-            .arg(places.mirror)
-            .arg(MIRROR);
-        if let Some(attachments) = places.attachments {
-            command.arg("--ro-bind").arg(attachments).arg(ATTACHMENTS);
+        for mount in &launch.mounts {
+            command
+                .arg(if mount.is_writable { "--bind" } else { "--ro-bind" })
+                .args([&mount.from, &mount.to]);
         }
-        if with_gateway {
-            command.arg("--ro-bind").arg(self.data.gateway_socket()).arg(GATEWAY_SOCKET);
-        }
-        command.args(["--dir", PICTURES, "--chdir", WORKSPACE, RUNNER, "runner"]);
-        Ok(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?)
+        command.args(["--dir", PICTURES, "--chdir", HOME, RUNNER, "runner"]);
+        // Above the watchdog's limit, which can say what happened. This one stops a fork bomb between its looks.
+        launch.run.most_processes = Some(2 * self.limits.processes);
+        let child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let excess = Box::pin(watchdog::watch(child.id().unwrap_or_default(), self.limits));
+        Ok(Started { child, excess, diagnose, _guard: None })
     }
 
     fn command(&self) -> Result<Command> {
@@ -165,12 +146,16 @@ fn policy(config: &Config, toolchains: &[PathBuf], binary: &Path) -> Vec<OsStrin
         ETC.iter().any(|start| entry.file_name().as_encoded_bytes().starts_with(start.as_bytes()))
     };
     visible.extend(etc.filter(is_needed).map(|entry| entry.path()));
+    visible.push("/etc/ssl/certs".into());
     visible.retain(|path| path.exists());
     for path in &visible {
         add("--ro-bind", path, path);
     }
     for (name, _) in OWN_ETC {
         add("--ro-bind", &config.data.sandbox_etc().join(name), &Path::new("/etc").join(name));
+    }
+    for path in SYSTEM_NPMRC.iter().flat_map(|path| Path::new(path).canonicalize()) {
+        add("--ro-bind", &config.data.sandbox_etc().join("empty"), &path);
     }
     add("--ro-bind", binary, RUNNER.as_ref());
     // Our own files may lie in something visible, as under /usr/local.
@@ -186,15 +171,12 @@ fn policy(config: &Config, toolchains: &[PathBuf], binary: &Path) -> Vec<OsStrin
     arguments
 }
 
-/// Turns what bubblewrap or the runner said as it died into a cause and a fix.
-pub(super) fn diagnose(said: &[u8]) -> anyhow::Error {
-    let said = clip::line(&String::from_utf8_lossy(said), 300);
+fn diagnose(said: &str) -> Option<anyhow::Error> {
     let is_forbidden = ["namespace", "uid map", "Operation not permitted", "Permission denied"]
         .iter()
         .any(|words| said.contains(words));
-    match said.starts_with("bwrap:") {
-        true if is_forbidden => refusal!(Unavailable, "sandbox-forbidden", said = said),
-        true => refusal!(Unavailable, "sandbox-broken", said = said),
-        false => refusal!(Unavailable, "run-vanished", said = said),
-    }
+    said.starts_with("bwrap:").then(|| match is_forbidden {
+        true => refusal!(Unavailable, "sandbox-forbidden", said = said),
+        false => refusal!(Unavailable, "sandbox-broken", said = said),
+    })
 }

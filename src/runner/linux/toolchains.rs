@@ -8,13 +8,18 @@ use std::path::{Path, PathBuf};
 
 /// A variable that moves a toolchain, its usual place in the home folder, the part to show,
 /// and whether the sandbox needs the variable too.
-const KNOWN: [(&str, &str, &str, bool); 5] = [
+const KNOWN: [(&str, &str, &str, bool); 7] = [
     ("RUSTUP_HOME", ".rustup", "", true),
     ("CARGO_HOME", ".cargo", "bin", false),
     ("PYENV_ROOT", ".pyenv", "", true),
     ("NVM_DIR", ".nvm", "versions", false),
     ("UV_PYTHON_INSTALL_DIR", ".local/share/uv/python", "", true),
+    ("UV_TOOL_DIR", ".local/share/uv/tools", "", false),
+    ("PIPX_HOME", ".local/share/pipx", "venvs", false),
 ];
+/// Installers put these in folders such as `~/.local/bin`, among a person's own scripts.
+const PROGRAMS: [&str; 10] =
+    ["uv", "uvx", "poetry", "bun", "deno", "grok", "opencode", "hermes", "agy", "just"];
 
 pub struct Toolchains {
     pub folders: Vec<PathBuf>,
@@ -33,12 +38,27 @@ impl Toolchains {
                 variables.extend(is_passed.then(|| (variable, root.into())));
             }
         }
-        let is_visible = |entry: &PathBuf| {
-            entry.starts_with("/usr") || folders.iter().any(|folder| entry.starts_with(folder))
-        };
         let hosts = env::var_os("PATH").unwrap_or_default();
+        let is_visible = |entry: &PathBuf, folders: &[PathBuf]| {
+            ["/usr", "/bin", "/sbin"].iter().any(|system| entry.starts_with(system))
+                || folders.iter().any(|folder| entry.starts_with(folder))
+        };
+        let mut search = Vec::new();
+        for entry in env::split_paths(&hosts).filter(|entry| entry.is_absolute()) {
+            if is_visible(&entry, &folders) {
+                search.push(entry);
+            } else {
+                let programs: Vec<_> = PROGRAMS
+                    .iter()
+                    .map(|name| entry.join(name))
+                    .filter(|path| path.is_file())
+                    .collect();
+                search.extend((!programs.is_empty()).then_some(entry));
+                folders.extend(programs);
+            }
+        }
         let usual = ["/usr/local/bin", "/usr/bin", "/bin"].map(Path::new).map(Path::to_owned);
-        let path = env::join_paths(env::split_paths(&hosts).filter(is_visible).chain(usual));
+        let path = env::join_paths(search.into_iter().chain(usual));
         variables.push(("PATH", path.unwrap_or_default()));
         Self { folders, variables }
     }
