@@ -103,6 +103,7 @@ CREATE TABLE roles (
 CREATE TABLE rests (
     account TEXT PRIMARY KEY COLLATE NOCASE,
     until   INTEGER NOT NULL,
+    repeats INTEGER NOT NULL, -- how often in a row it has met one again at once
     said    TEXT NOT NULL
 ) STRICT;
 

@@ -69,8 +69,8 @@ impl DataDir {
         self.0.join("scratch")
     }
 
-    /// The sandbox's own `/etc` files.
-    pub fn sandbox_etc(&self) -> PathBuf {
+    /// The sandbox's own `/etc`, and its runner.
+    pub fn sandbox(&self) -> PathBuf {
         self.0.join("sandbox")
     }
 

@@ -22,7 +22,10 @@ pub struct Shell {
 
 impl Shell {
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
-        let mut command = Command::new(program);
+        // Given a bare name and another PATH, the standard library would fork this whole process.
+        let path = self.variables.iter().rfind(|(name, _)| name == "PATH").map(|(_, path)| path);
+        let mut command =
+            Command::new(which::which_in(&program, path, ".").unwrap_or(program.as_ref().into()));
         command.envs(self.variables.iter().cloned());
         command
     }

@@ -11,6 +11,9 @@ use crate::text::Text;
 
 /// Keeps a limit that is stated to have passed already from becoming a busy loop.
 const SHORTEST: i64 = 1000;
+/// A stated time is believed this often in a row, if the limit is met again within `AT_ONCE` of it.
+const BELIEVED: u32 = 3;
+const AT_ONCE: i64 = 10 * clock::MINUTE;
 
 #[derive(sqlx::FromRow)]
 pub struct Rest {
@@ -52,9 +55,26 @@ pub async fn begin(
     until: i64,
     said: &str,
 ) -> Result<()> {
-    let until = until.max(clock::now() + SHORTEST);
-    let insert = sqlx::query("INSERT OR REPLACE INTO rests VALUES (?, ?, ?)");
-    insert.bind(account(agent)).bind(until).bind(said).execute(tx.db()).await?;
+    let (account, now) = (account(agent), clock::now());
+    let before = sqlx::query_scalar::<_, u32>(
+        "SELECT repeats + 1 FROM rests WHERE account = ? AND until BETWEEN ? AND ?",
+    );
+    let repeats = before
+        .bind(&account)
+        .bind(now - AT_ONCE)
+        .bind(now)
+        .fetch_optional(tx.db())
+        .await?
+        .unwrap_or(0);
+    // A request that is too large for the account is refused every time, and each attempt pays for the turns before it.
+    let least = repeats
+        .checked_sub(BELIEVED)
+        .map_or(SHORTEST, |beyond| (30 * clock::MINUTE) << beyond.min(4));
+    let until = until.max(now + least);
+    let insert = sqlx::query(
+        "INSERT INTO rests VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET until = max(until, ?2), repeats = iif(until > ?5, repeats, ?3), said = ?4",
+    );
+    insert.bind(account).bind(until).bind(repeats).bind(said).bind(now).execute(tx.db()).await?;
     let detail = json!({"until": Moment(until), "said": said});
     audit::record(tx, By::SERVICE, "agent.limit", format!("agent:{}", agent.id), project, detail)
         .await

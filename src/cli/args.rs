@@ -74,8 +74,6 @@ pub enum Command {
         limit: u32,
     },
     #[command(hide = true)]
-    Runner { helper: Option<String> },
-    #[command(hide = true)]
     PdfText,
 }
 

@@ -1,7 +1,6 @@
 //! `nodgate login`: signs a subscription account in, with the agent's own sign-in.
 
 use std::io::{IsTerminal, Write};
-use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -64,15 +63,13 @@ pub fn run(config: &Config, options: Options, out: Output) -> Result<()> {
     })
 }
 
-/// Where the owner's own copy of the agent keeps its login, if it has one.
-pub fn owners(login: &Login) -> Option<PathBuf> {
-    Some(std::env::home_dir()?.join(&login.subscription.file)).filter(|file| file.is_file())
-}
-
 /// A link and not a copy: a renewal ends the old token, which would sign the other one out.
 pub fn share(login: &Login) -> Result<()> {
-    let own = owners(login).with_context(|| {
-        format!("there is no ~/{}. Leave out --existing to sign in.", login.subscription.file)
+    let own = login.owners().with_context(|| {
+        format!(
+            "there is no subscription login in ~/{}. Leave out --existing to sign in.",
+            login.subscription.file
+        )
     })?;
     std::fs::create_dir_all(login.file().parent().unwrap_or(&login.home))?;
     login.clear();

@@ -31,9 +31,12 @@ use client::Client;
 use output::Output;
 
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    let out = Output { json: arguments.json };
-    run(arguments, out).unwrap_or_else(|error| {
+    // The runner starts for every run, so it skips the parser and its many commands.
+    let outcome = match std::env::args_os().nth(1).is_some_and(|first| first == "runner") {
+        true => runner::runner_main(std::env::args().nth(2).as_deref()),
+        false => run(Arguments::parse()),
+    };
+    outcome.unwrap_or_else(|error| {
         // As in `nodgate audit | head`.
         if error
             .downcast_ref::<std::io::Error>()
@@ -47,10 +50,10 @@ pub fn main() -> ExitCode {
     })
 }
 
-fn run(arguments: Arguments, out: Output) -> Result<ExitCode> {
-    let Arguments { config, url, command, .. } = arguments;
+fn run(arguments: Arguments) -> Result<ExitCode> {
+    let Arguments { config, url, command, json } = arguments;
+    let out = Output { json };
     let mut builder = match command {
-        Command::Runner { helper } => return runner::runner_main(helper.as_deref()),
         Command::PdfText => {
             return crate::attachments::read::pdf_main().map(|()| ExitCode::SUCCESS);
         }
@@ -61,7 +64,7 @@ fn run(arguments: Arguments, out: Output) -> Result<ExitCode> {
     let load = || Config::load(config);
     let outcome = runtime.block_on(async {
         match command {
-            Command::Runner { .. } | Command::PdfText => Ok(()),
+            Command::PdfText => Ok(()),
             Command::Login(options) => login::run(&load()?, options, out),
             Command::Components { action } => {
                 components::run(&Client::new(url, load)?, action, out).await

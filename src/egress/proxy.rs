@@ -93,8 +93,15 @@ impl Proxy {
     ) -> Result<Response> {
         let outcome = async {
             let is_tunnel = request.method() == Method::CONNECT;
-            let url: Url =
-                format!("{}{}", if is_tunnel { "https://" } else { "" }, request.uri()).parse()?;
+            let start = match request.headers().get(header::HOST) {
+                _ if is_tunnel => "https://".to_owned(),
+                // The client takes us for a mirror on its own loopback.
+                Some(host) if request.uri().authority().is_none() => {
+                    format!("http://{}", host.to_str()?)
+                }
+                _ => String::new(),
+            };
+            let url: Url = format!("{start}{}", request.uri()).parse()?;
             anyhow::ensure!(is_tunnel || url.scheme() == "http", "use CONNECT");
             let addresses = self.check(&url).await?;
             if !is_tunnel {

@@ -1,13 +1,13 @@
 //! Subscription accounts. Each has a home folder of its own, in which its owner signs in.
 //!
-//! A run gets only the file with the login, in a fresh home. So no job can leave hooks for the
+//! A run gets only the login, in a fresh home. So no job can leave hooks for the
 //! next, or read its conversations.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::profile::Subscription;
 use crate::catalog::agents::Executor;
@@ -48,7 +48,24 @@ impl Login {
     }
 
     fn stored(&self) -> String {
-        fs::read_to_string(self.file()).unwrap_or_default()
+        self.read(&self.file())
+    }
+
+    fn read(&self, file: &Path) -> String {
+        Value::from(self.own_part(&fs::read_to_string(file).unwrap_or_default())).to_string()
+    }
+
+    fn own_part(&self, content: &str) -> Map<String, Value> {
+        let mut fields: Map<_, _> = serde_json::from_str(content).unwrap_or_default();
+        fields
+            .retain(|key, _| self.subscription.keys.as_ref().is_none_or(|keys| keys.contains(key)));
+        fields
+    }
+
+    /// Where the owner's own copy of the agent keeps its login, if it has one.
+    pub fn owners(&self) -> Option<PathBuf> {
+        Some(std::env::home_dir()?.join(&self.subscription.file))
+            .filter(|file| !secrets(&self.read(file)).is_empty())
     }
 
     fn token(&self) -> Option<(&str, String)> {
@@ -106,15 +123,18 @@ impl Login {
 
     /// Takes a renewal from the run, but not a sign-out or a file that was spoiled.
     pub fn take_renewal(&mut self, files: Files) -> Result<()> {
-        let is_whole = |content: &str| secrets(content).len() >= secrets(&self.given).len().max(1);
-        let renewed = files
-            .into_iter()
-            .find(|(path, content)| *path == self.subscription.file && is_whole(content));
-        if let Some((_, content)) =
-            renewed.filter(|_| !self.given.is_empty() && self.stored() == self.given)
-        {
-            write_private(&self.file().canonicalize()?, content.as_bytes())?;
-            self.given = content;
+        let Some((_, content)) = files.iter().find(|(path, _)| *path == self.subscription.file)
+        else {
+            return Ok(());
+        };
+        let renewed = self.own_part(content);
+        let is_whole =
+            secrets(&Value::from(renewed.clone()).to_string()).len() >= secrets(&self.given).len();
+        if is_whole && self.stored() == self.given {
+            let mut whole: Map<_, _> = serde_json::from_slice(&fs::read(self.file())?)?;
+            whole.extend(renewed);
+            write_private(&self.file().canonicalize()?, &serde_json::to_vec_pretty(&whole)?)?;
+            self.given = self.stored();
         }
         Ok(())
     }

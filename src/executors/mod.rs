@@ -4,6 +4,8 @@ mod engagement;
 pub mod logins;
 pub mod profile;
 
+use std::path::Path;
+
 use anyhow::{Context, Result};
 
 pub use engagement::{Engagement, failure};
@@ -13,7 +15,7 @@ use crate::catalog::resources::Flavor;
 use crate::config::Config;
 use crate::projects::Project;
 use crate::runner::environment::Mount;
-use crate::runner::{Acp, COMPONENTS, Launch, PLAN, Side, Task};
+use crate::runner::{Acp, CACHE, COMPONENTS, Launch, PLAN, Side, Task};
 use crate::workflow::Isolation;
 
 /// No budget bounds an agent on a login, so this does, with the deadline.
@@ -78,6 +80,11 @@ pub fn launch(
     launch.set(plans.then_some(("NODGATE_PLAN", PLAN)));
     if let Some(project) = project {
         launch.within(config, &project.id, &project.environment, Side::Agents)?;
+    }
+    // Talk starts no work, so it must leave no trace.
+    if plans {
+        launch.mounts.retain(|mount| mount.to != Path::new(CACHE));
+        launch.mounts.iter_mut().for_each(|mount| mount.is_writable = false);
     }
     // An agent from PyPI needs the very Python that installed it.
     let isolation = launch.isolation.unwrap_or(config.jobs.isolation);

@@ -48,6 +48,8 @@ pub struct Package {
 pub struct Subscription {
     /// Where the agent keeps the login, below its home.
     pub file: String,
+    /// The parts of that file that are the login, where it may hold other credentials too.
+    pub keys: Option<Vec<String>>,
     /// Takes a long-lived token instead.
     pub variable: Option<String>,
     pub hosts: Vec<Host>,

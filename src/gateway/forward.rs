@@ -124,7 +124,18 @@ impl Exchange {
     }
 
     fn settle(self, meter: &Meter, sent: usize) {
-        let Self { route, caller, hold, .. } = self;
+        let Self { route, caller, hold, has_tools } = self;
+        if let Some(error) = &meter.error {
+            let body =
+                route.upstream.masked(serde_json::json!({"error": error}).to_string().into());
+            let is_limit = error["code"] == 429
+                || [&error["code"], &error["type"]]
+                    .iter()
+                    .any(|kind| kind.to_string().contains("rate_limit"));
+            let status =
+                if is_limit { StatusCode::TOO_MANY_REQUESTS } else { StatusCode::BAD_GATEWAY };
+            caller.note_refusal(has_tools, status, &HeaderMap::new(), &body);
+        }
         let (seen, is_final) = meter.reading();
         let charge = if is_final {
             Charge { usage: seen, amount: route.price.of(&seen), precision: Precision::Metered }

@@ -14,6 +14,17 @@ use super::{Gateway, forward};
 use crate::refusal;
 
 const MAX_BODY: usize = 32 << 20;
+/// Of a query. Other parts could carry the client's key, or have the usage left out of the reply.
+const PASSED_ON: [&str; 8] = [
+    "alt=sse",
+    "beta=",
+    "api-version=",
+    "limit=",
+    "after_id=",
+    "before_id=",
+    "pageSize=",
+    "pageToken=",
+];
 
 pub fn router(gateway: Arc<Gateway>) -> Router {
     Router::new().fallback(handle).with_state(gateway)
@@ -55,7 +66,11 @@ async fn serve(gateway: &Gateway, api: Api, request: Request) -> Result<Response
     let version = if api == Api::Gemini { "/v1beta/" } else { "/v1/" };
     let path = head.uri.path().strip_prefix(version).unwrap_or_default();
     let query = head.uri.query().map(|query| {
-        query.split('&').filter(|pair| !pair.starts_with("key=")).collect::<Vec<_>>().join("&")
+        query
+            .split('&')
+            .filter(|pair| PASSED_ON.iter().any(|start| pair.starts_with(start)))
+            .collect::<Vec<_>>()
+            .join("&")
     });
     let call = Call { api, path: path.to_owned(), query, headers: head.headers, body };
     let operation = match api {

@@ -11,8 +11,9 @@ use crate::budget::Usage;
 /// A longer line is passed on but not read. Usage comes in short ones.
 const MAX_LINE: usize = 1 << 20;
 
-/// Spares parsing the events that cannot hold usage.
-static USAGE_KEY: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\"usage"));
+/// Spares parsing the events that hold neither usage nor an error.
+static KEYS: LazyLock<[Finder<'static>; 2]> =
+    LazyLock::new(|| ["\"usage", "\"error\""].map(Finder::new));
 
 #[derive(Deserialize)]
 struct Carrier {
@@ -21,6 +22,7 @@ struct Carrier {
     message: Option<Box<Carrier>>,
     response: Option<Box<Carrier>>,
     candidates: Option<Vec<Candidate>>,
+    error: Option<serde_json::Value>,
 }
 
 #[derive(Deserialize)]
@@ -70,6 +72,8 @@ pub struct Meter {
     is_final: bool,
     line: Vec<u8>,
     pub bytes: u64,
+    /// What the provider reported in place of the rest of its reply.
+    pub error: Option<serde_json::Value>,
 }
 
 impl Meter {
@@ -81,6 +85,7 @@ impl Meter {
             is_final: false,
             line: Vec::new(),
             bytes: 0,
+            error: None,
         }
     }
 
@@ -110,8 +115,9 @@ impl Meter {
         while let Some(end) = memchr::memchr(b'\n', chunk) {
             self.keep(&chunk[..end]);
             let line = std::mem::take(&mut self.line);
-            if let Some(data) =
-                line.strip_prefix(b"data:").filter(|data| USAGE_KEY.find(data).is_some())
+            if let Some(data) = line
+                .strip_prefix(b"data:")
+                .filter(|data| KEYS.iter().any(|key| key.find(data).is_some()))
             {
                 self.read_json(data);
             }
@@ -132,7 +138,9 @@ impl Meter {
         }
     }
 
-    fn read(&mut self, carrier: Carrier) {
+    fn read(&mut self, mut carrier: Carrier) {
+        let error = carrier.error.take().or_else(|| carrier.response.as_mut()?.error.take());
+        self.error = error.or(self.error.take());
         // Usage inside `message` opens an Anthropic stream, and its output is still to come.
         let is_last_word = carrier.usage.is_some();
         let inner = carrier.message.or(carrier.response).and_then(|inner| inner.usage);
@@ -256,6 +264,15 @@ mod tests {
         let mut meter = Meter::new(Api::Gemini);
         meter.read_whole(format!("[{}]", gemini.join(",")).as_bytes());
         assert_eq!(meter.reading(), expected);
+    }
+
+    #[test]
+    fn an_error_after_the_head_is_noticed() {
+        let mut meter = Meter::new(Api::Responses);
+        meter.read_stream(b"data: {\"response\":{\"error\":null}}\n");
+        assert_eq!(meter.error, None);
+        meter.read_stream(b"data: {\"response\":{\"error\":{\"code\":\"server_error\"}}}\n");
+        assert_eq!(meter.error.unwrap()["code"], "server_error");
     }
 
     proptest! {

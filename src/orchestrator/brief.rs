@@ -7,7 +7,6 @@ use super::driver::Driver;
 use crate::attachments::{self, Owner, Stored};
 use crate::clip;
 use crate::jobs::{self, notes, runs};
-use crate::repo::Source;
 use crate::runner::{ATTACHMENTS, PICTURES};
 use crate::workflow::{FailureKind, Gate};
 
@@ -29,17 +28,23 @@ impl Driver<'_> {
     }
 
     /// And the number of the last note in it.
-    pub async fn brief(&self, files: &[Stored]) -> Result<(String, i64)> {
-        let (job, stage, (base, head)) = (&self.job, self.job.stage(), self.range());
+    pub async fn brief(&mut self, files: &[Stored]) -> Result<(String, i64)> {
+        let (base, head) = self.range();
+        // From the base, so that an agent cannot write its reviewer's instructions.
+        if self.instructions.0 != base {
+            let base = base.clone();
+            self.instructions = self
+                .source
+                .run(move |source| Ok((base.clone(), source.instructions(&base)?)))
+                .await?;
+        }
+        let (job, stage, instructions) = (&self.job, self.job.stage(), &self.instructions.1);
         let (review, has_work) = (stage.gate == Gate::AgentReview, base != head);
-        let read = move |source: &Source| {
-            let patch =
-                (review && has_work).then(|| source.patch(&base, &head, false)).transpose()?;
-            // From the base, so that an agent cannot write its reviewer's instructions.
-            Ok((patch.unwrap_or_default(), source.instructions(&base)?))
-        };
-        let (patch, instructions) = self.source.run(read).await?;
-        let diff = clip::middle(&String::from_utf8_lossy(&patch), MAX_DIFF);
+        let mut diff = String::new();
+        if review && has_work {
+            let patch = self.source.run(move |source| source.patch(&base, &head, false)).await?;
+            diff = clip::middle(&String::from_utf8_lossy(&patch), MAX_DIFF);
+        }
 
         let mut db = self.app.store.read().await?;
         let mut inputs = Vec::new();

@@ -27,6 +27,8 @@ pub struct Driver<'a> {
     pub ended_run: Option<runs::Ended>,
     /// Listening from before anything was read, so that nothing is missed.
     pub steering: Wakeups,
+    /// The repository's own for agents, and the commit that they were read from.
+    pub instructions: (CommitId, Vec<(&'static str, String)>),
     slot: Option<OwnedSemaphorePermit>,
     merge_turn: Option<OwnedMutexGuard<()>>,
 }
@@ -46,6 +48,7 @@ impl<'a> Driver<'a> {
             source,
             ended_run: None,
             steering,
+            instructions: Default::default(),
             slot: None,
             merge_turn: None,
         })

@@ -104,6 +104,9 @@ fn lacks_program(output: &str) -> bool {
         "Temporary failure in name resolution",
         "getaddrinfo EAI_AGAIN",
         "dial tcp: lookup",
+        // rustup, for a pinned toolchain that the host lacks.
+        "error: could not create temp file",
+        "error: could not download file from",
         "CONNECT tunnel failed, response 403",
     ];
     last.ends_with(": No module named pytest")

@@ -60,7 +60,14 @@ impl Source {
 
     /// Brings over the submodules and large files that a checkout of `commit` needs.
     pub fn provide(&self, commit: &CommitId) -> Result<()> {
-        let (repo, mirror, commit) = (self.open_repo()?, self.open_mirror()?, oid(commit)?);
+        let (mirror, commit) = (self.open_mirror()?, oid(commit)?);
+        let tree = mirror.find_commit(commit)?.tree()?;
+        // Most have neither, and every job comes this way.
+        let git = self.repo.join(".git");
+        if tree.get_name(".gitmodules").is_none() && git.is_dir() && !super::large::is_used(&git) {
+            return Ok(());
+        }
+        let repo = self.open_repo()?;
         self.exclusively(|| {
             self.provide_submodules(&mirror, repo.commondir(), &self.repo, commit)?;
             self.provide_large_files(&repo, &mirror, commit)

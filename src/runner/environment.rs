@@ -12,8 +12,8 @@ use crate::egress::Host;
 use crate::workflow::Isolation;
 
 /// A mount there could hide the runner's own files, or follow a link that an agent left.
-const RESERVED: [&str; 7] =
-    ["/workspace", "/run", "/cache", "/opt/agents", "/proc", "/dev", "/attachments"];
+const RESERVED: [&str; 8] =
+    ["/workspace", "/run", "/cache", "/opt/agents", "/proc", "/dev", "/attachments", "/etc"];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(default)]

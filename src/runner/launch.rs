@@ -51,6 +51,7 @@ impl Launch {
             login: Vec::new(),
             services: Vec::new(),
             setup: Setup::Nothing,
+            mirror_ports: Vec::new(),
             most_processes: None,
         };
         Self {

@@ -40,7 +40,7 @@ use crate::workers;
 use crate::workflow::Isolation;
 
 const RECHECK: Duration = Duration::from_secs(3);
-const VARIABLES: [(&str, &str); 20] = [
+const VARIABLES: [(&str, &str); 23] = [
     ("HOME", HOME),
     ("USER", "agent"),
     ("LANG", "C.UTF-8"),
@@ -59,9 +59,19 @@ const VARIABLES: [(&str, &str); 20] = [
     ("HTTPS_PROXY", PROXY),
     ("http_proxy", PROXY),
     ("https_proxy", PROXY),
+    ("YARN_HTTP_PROXY", PROXY),
+    ("YARN_HTTPS_PROXY", PROXY),
+    (
+        "GRADLE_OPTS",
+        "-Dhttp.proxyHost=127.0.0.1 -Dhttp.proxyPort=18892 -Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort=18892",
+    ),
     ("NO_PROXY", "localhost,127.0.0.1,::1"),
     ("no_proxy", "localhost,127.0.0.1,::1"),
 ];
+
+/// Maven reads no variable for it.
+const MAVEN_PROXY: &str = "<settings><proxies><proxy><host>127.0.0.1</host><port>18892</port>\
+                           <nonProxyHosts>localhost|127.0.0.1</nonProxyHosts></proxy></proxies></settings>";
 
 pub struct Sandbox {
     config: Config,
@@ -121,6 +131,10 @@ impl Sandbox {
         let fixed = fixed.map(|(name, value)| (name.to_owned(), value.to_owned()));
         launch.set_defaults(fixed.chain(egress.mirrors.variables.iter().cloned()));
         launch.run.files.splice(..0, egress.mirrors.files.iter().cloned());
+        launch.run.files.push((".m2/settings.xml".to_owned(), MAVEN_PROXY.to_owned()));
+        let is_local = |url: &&url::Url| url.scheme() == "http" && crate::http::is_loopback(url);
+        launch.run.mirror_ports =
+            egress.mirrors.addresses.iter().filter(is_local).filter_map(url::Url::port).collect();
         launch.mounts.push(Mount::readable(&**certificates, CERTIFICATES));
         for mount in launch.mounts.iter().filter(|mount| mount.is_writable && !mount.from.exists())
         {

@@ -50,6 +50,8 @@ pub struct Run {
     pub login: Files,
     pub services: Vec<Service>,
     pub setup: Setup,
+    /// Of mirrors on the host's loopback. On the sandbox's own, they lead to the proxy.
+    pub mirror_ports: Vec<u16>,
     /// Where the isolation itself cannot limit them.
     pub most_processes: Option<u64>,
 }

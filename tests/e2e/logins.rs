@@ -21,7 +21,10 @@ async fn a_claude_login_alone_gives_a_planner_an_engineer_and_a_reviewer() {
     let (mut world, vendor, real) =
         (without_a_key().await, Model::start_at("127.0.0.2", Some(TOKEN)).await, Real::CLAUDE);
     let login = json!({"accessToken": TOKEN, "refreshToken": "sk-ant-ort01-refresh-marker", "expiresAt": 4_000_000_000_000u64, "scopes": ["user:inference"], "subscriptionType": "max"});
-    world.write(".claude/.credentials.json", &json!({"claudeAiOauth": login}).to_string());
+    world.write(
+        ".claude/.credentials.json",
+        &json!({"claudeAiOauth": login, "mcpOAuth": {"mail": "another-marker"}}).to_string(),
+    );
     real.provide(&world).await;
     assert_has(&world.run("init").await, &["claude-code", "your own login", "only time and turns"]);
     // Whatever it sends to its vendor's real hosts ends at the stand-in too.
@@ -87,7 +90,7 @@ async fn a_codex_login_alone_is_enough_for_init() {
 #[tokio::test]
 async fn an_account_has_its_own_home_which_gets_renewals_and_nothing_else() {
     let mut world = World::with_engineer("true").await;
-    let program = world.write("bin/codex", "#!/bin/sh\nmkdir ~/.codex; echo '{\"refresh_token\": \"first-marker\"}' > ~/.codex/auth.json");
+    let program = world.write("bin/codex", "#!/bin/sh\nmkdir ~/.codex; echo '{\"tokens\": {\"refresh_token\": \"first-marker\"}, \"other\": \"kept\"}' > ~/.codex/auth.json");
     std::fs::set_permissions(program, PermissionsExt::from_mode(0o755)).unwrap();
     world.home.env.push(("PATH", format!("{}:/usr/bin:/bin", world.path("bin").display())));
     let with_turn = async |turn| {
@@ -104,7 +107,7 @@ async fn an_account_has_its_own_home_which_gets_renewals_and_nothing_else() {
     world.run("login mina --executor codex").await;
     world.dispatch("x", "waiting").await;
     let home = ".local/share/nodgate/logins/mina/.codex";
-    assert_has(&world.read(&format!("{home}/auth.json")), &["second-marker"]);
+    assert_has(&world.read(&format!("{home}/auth.json")), &["second-marker", "kept"]);
     assert!(!world.path(&format!("{home}/hooks.json")).exists() && !world.path(".codex").exists());
 
     with_turn("cp ~/.codex/auth.json stolen; echo {} > ~/.codex/auth.json").await;

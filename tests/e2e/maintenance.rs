@@ -59,7 +59,7 @@ async fn doctor_starts_each_agent_and_finds_each_gates_programs_as_the_sandbox_s
 async fn components_are_installed_and_updated_only_on_request() {
     let mut world = World::new().await;
     // A registry with a `grok` of its own, whose latest version is 9.0.0, and a `node` that does nothing.
-    let (listener, registry) = listen_at("127.0.0.2").await;
+    let (listener, registry) = listen_at("127.0.0.1").await;
     let mut router = axum::Router::new();
     for (name, program, versions) in
         [("@xai-official%2fgrok", "grok", &["1.0.41", "9.0.0"][..]), ("node", "node", &["22.0.0"])]

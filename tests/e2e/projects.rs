@@ -96,14 +96,14 @@ async fn a_project_adds_a_set_up_variables_and_a_service_of_its_own() {
     let service = "'web:8000=exec python3 -m http.server -d /etc 8000'";
     world
         .run(&format!(
-            "project set shop --setup 'echo $WORD > made' --env WORD=ready --service {service}"
+            "project set shop --setup 'echo $WORD | tee made answer edited' --env WORD=ready --service {service}"
         ))
         .await;
     assert_has(
-        &world.output_of("cat made; curl -s localhost:8000/group").await,
+        &world.output_of("cat made; curl -s localhost:8000/group; echo more >> edited").await,
         &["ready\nagent:x:1000"],
     );
-    assert_eq!(world.json("job 1").await["diff"]["files"], 0);
+    assert_eq!(world.git("diff --name-only main nodgate/1"), "edited");
 
     world.run("project set shop --remove web --setup 'echo no such package; exit 9'").await;
     world.agents("cat").await;
@@ -146,7 +146,7 @@ async fn submodules_are_checked_out_and_an_edit_to_one_is_never_lost_in_silence(
         ("answer".into(), String::new())
     );
 
-    world.agent("engineer", "echo 8 | tee answer vendor/lib/number").await;
+    world.agent("engineer", "echo 8 | tee answer vendor/lib/new").await;
     let job = world.dispatch("y", "blocked").await;
     assert_has(job["reason"].as_str().unwrap(), &["submodule vendor/lib"]);
     assert_eq!(world.git("diff --name-only main nodgate/2"), "answer");
@@ -183,4 +183,13 @@ async fn large_files_are_read_changed_and_merged_through_git_lfs() {
     assert_eq!(world.git("show --format= --name-only"), "changed.bin\nnew.bin");
     assert_has(&world.git("show main:new.bin"), &["oid sha256:"]);
     assert_has(&world.git("lfs fsck"), &["OK"]);
+}
+
+#[tokio::test]
+async fn a_large_repository_is_checked_out_whole() {
+    let world = World::new().await;
+    (0..600).for_each(|number| drop(world.write(&format!("shop/many/{number}"), "x")));
+    world.commit();
+    assert_eq!(world.output_of("ls many | wc -l; git status --short; rm many/7").await, "600\n");
+    assert_eq!(world.git("diff --name-status main nodgate/1"), "D\tmany/7");
 }

@@ -208,3 +208,29 @@ async fn any_program_can_plan() {
     ana.asks("boots", "Sells shoes.").await;
     assert_has(&ana.gets_button("Run plan").await.text, &["Sell boots"]);
 }
+
+#[tokio::test]
+async fn a_limit_that_never_passes_ends_in_a_long_pause_that_people_hear_of() {
+    let call = r#"curl -f $ANTHROPIC_BASE_URL/v1/messages -H "x-api-key: $ANTHROPIC_API_KEY" -d '{"model": "claude-sonnet-4-5"}'"#;
+    let world = World::with_engineer(call).await;
+    world.model.script(|_| Reply { retry_after: Some(1), ..Reply::refuses(429, "too large") });
+    let ana = world.user("ana", "operator").await;
+    ana.says("/dispatch x");
+    ana.finds("a message of its own", |message| message.text.starts_with("Paused.")).await;
+    assert_eq!(world.model.prompts().len(), 4);
+}
+
+#[tokio::test]
+async fn a_file_that_is_hidden_from_an_agent_stays_unless_the_agent_writes_it() {
+    let world = World::new().await;
+    world.write("shop/.claude/settings.json", "{}");
+    world.write("shop/.mcp.json", "{}");
+    with_acp_engineer(
+        &world,
+        "ls -d .claude >seen 2>&1; git status --short >>seen; echo [] > .mcp.json",
+    )
+    .await;
+    world.dispatch("x", "waiting").await;
+    assert_eq!(world.git("diff --name-only main nodgate/1"), ".mcp.json\nseen");
+    assert!(world.git("show nodgate/1:seen").ends_with("No such file or directory\n?? seen"));
+}

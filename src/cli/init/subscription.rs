@@ -19,9 +19,7 @@ fn token(login: &Login) -> Option<String> {
 /// The first agent that the owner is signed in to.
 pub fn found(config: &Config) -> Option<Executor> {
     let is_signed_in = |login: Login| {
-        login.require_signed_in().is_ok()
-            || token(&login).is_some()
-            || login::owners(&login).is_some()
+        login.require_signed_in().is_ok() || token(&login).is_some() || login.owners().is_some()
     };
     EXECUTORS
         .into_iter()
@@ -37,7 +35,7 @@ pub fn adopt(config: &Config, executor: Executor, questions: &Questions) -> Resu
         Ok(format!("the account {ACCOUNT}"))
     } else if let Some(token) = token(&login) {
         login.keep_token(&token).map(|()| "the token from your environment".to_owned())
-    } else if login::owners(&login).is_some()
+    } else if login.owners().is_some()
         && questions.pick("Which login should the agents use?", &ways)? == 0
     {
         login::share(&login).map(|()| format!("your own login, in ~/{}", login.subscription.file))

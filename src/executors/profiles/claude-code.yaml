@@ -18,6 +18,7 @@ gateway:
     env: { ANTHROPIC_BASE_URL: "{url}", ANTHROPIC_AUTH_TOKEN: "{token}" }
 login:
   file: .claude/.credentials.json
+  keys: [claudeAiOauth]
   variable: CLAUDE_CODE_OAUTH_TOKEN
   hosts: [api.anthropic.com, platform.claude.com, console.anthropic.com, claude.ai]
   sign_in:

@@ -21,6 +21,7 @@ gateway:
           gateway: { name: gateway, base_url: "{url}/v1", env_key: GATEWAY_TOKEN, wire_api: responses }
 login:
   file: .codex/auth.json
+  keys: [auth_mode, tokens, last_refresh]
   hosts: [chatgpt.com, auth.openai.com, api.openai.com]
   sign_in:
     - [codex-acp, cli, login, --device-auth]

@@ -65,12 +65,29 @@ pub struct Fields<'a> {
 /// A message, or an item of a Responses input.
 #[derive(Deserialize)]
 pub struct Message<'a> {
-    pub r#type: Option<String>,
+    r#type: Option<String>,
+    id: Option<IgnoredAny>,
+    call_id: Option<IgnoredAny>,
+    encrypted_content: Option<IgnoredAny>,
     #[serde(borrow, alias = "parts", alias = "output")]
     pub content: Raw<'a>,
     /// Codex sends its tools this way.
     #[serde(borrow)]
     pub tools: Option<Vec<Tool<'a>>>,
+}
+
+impl Message<'_> {
+    /// Whether it only names something that the provider has stored.
+    pub fn is_reference(&self) -> bool {
+        let has_own = self.content.is_some() || self.call_id.is_some() || self.tools.is_some();
+        match self.r#type.as_deref() {
+            Some("item_reference") => true,
+            Some("reasoning" | "compaction") => {
+                self.id.is_some() && self.encrypted_content.is_none()
+            }
+            _ => self.id.is_some() && !has_own,
+        }
+    }
 }
 
 /// Gemini names a tool's kind by its key, so the keys are what is read.

@@ -1,6 +1,6 @@
 //! Counts the pictures and documents in a message's content, at any depth.
 
-use serde::de::{self, SeqAccess, Visitor};
+use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 #[derive(Default)]
@@ -13,6 +13,23 @@ impl Media {
     pub fn add(&mut self, other: Self) {
         self.images += other.images;
         self.documents += other.documents;
+    }
+
+    fn count(&mut self, block: Block) {
+        match (block.r#type.as_deref(), block.inline_data) {
+            (Some("image" | "image_url" | "input_image" | "computer_screenshot"), _) => {
+                self.images += 1
+            }
+            (None, Some(File::Typed { mime_type })) if mime_type.starts_with("image/") => {
+                self.images += 1
+            }
+            (Some("document" | "file" | "input_file" | "input_audio" | "video_url"), _)
+            | (_, Some(_)) => self.documents += 1,
+            _ => {
+                self.add(block.content.unwrap_or_default());
+                block.function_response.into_iter().for_each(|response| self.count(*response));
+            }
+        }
     }
 }
 
@@ -57,20 +74,15 @@ impl<'de> Visitor<'de> for Media {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut blocks: A) -> Result<Self, A::Error> {
-        while let Some(block) = blocks.next_element::<Block>()? {
-            match (block.r#type.as_deref(), block.inline_data) {
-                (Some("image" | "image_url" | "input_image"), _) => self.images += 1,
-                (_, Some(File::Typed { mime_type })) if mime_type.starts_with("image/") => {
-                    self.images += 1
-                }
-                (Some("document" | "file" | "input_file" | "input_audio" | "video_url"), _)
-                | (_, Some(_)) => self.documents += 1,
-                _ => {
-                    let inner = block.function_response.and_then(|response| response.content);
-                    self.add(block.content.or(inner).unwrap_or_default())
-                }
-            }
+        while let Some(block) = blocks.next_element()? {
+            self.count(block);
         }
+        Ok(self)
+    }
+
+    /// Gemini takes one block in place of a list.
+    fn visit_map<A: MapAccess<'de>>(mut self, block: A) -> Result<Self, A::Error> {
+        self.count(Block::deserialize(de::value::MapAccessDeserializer::new(block))?);
         Ok(self)
     }
 }

@@ -68,9 +68,7 @@ impl<'a> Request<'a> {
         let messages = || fields.messages.iter().chain(&items).chain(&fields.system_instruction);
         let tools = || messages().flat_map(|item| &item.tools).chain(&fields.tools).flatten();
 
-        let stored =
-            messages().find_map(|item| item.r#type.as_deref().filter(|it| *it == "item_reference"));
-        let unbounded = fields.unbounded().or(generation.unbounded()).or(stored).map(String::from);
+        let unbounded = fields.unbounded().or(generation.unbounded()).map(String::from);
         if let Some(feature) = unbounded.or_else(|| tools().find_map(|tool| tool.hosted(api, true)))
         {
             refuse!(Invalid, "gateway-unbounded", feature = feature);
@@ -79,8 +77,13 @@ impl<'a> Request<'a> {
         for limit in fields.limits(api).filter_map(|(_, raw)| raw) {
             output_limit = output_limit.max(read::<Option<NonZeroU32>>(limit)?);
         }
-        let mut media = Media::default();
-        for content in messages().filter_map(|message| message.content).filter(is_list) {
+        // A stored item can be as large as any document.
+        let mut media =
+            Media { images: 0, documents: items.iter().any(Message::is_reference).into() };
+        for content in messages()
+            .filter_map(|message| message.content)
+            .filter(|raw| raw.get().starts_with(['[', '{']))
+        {
             media.add(read(content)?);
         }
         let per_image = if api == Api::Messages { 5000 } else { 50_000 };

@@ -36,7 +36,6 @@ fn responses_and_gemini_get_a_limit_under_their_own_key() {
 fn hosted_tools_and_stored_context_are_found_wherever_they_are() {
     for (api, extra) in [
         (Api::Responses, r#""previous_response_id":"r""#),
-        (Api::Responses, r#""input":[{"type":"item_reference","id":"r"}]"#),
         (
             Api::Responses,
             r#""input":[{"type":"additional_tools","tools":[{"type":"web_search"}]}]"#,
@@ -100,6 +99,18 @@ fn a_picture_in_a_tool_result_is_allowed_for() {
             (5000..DOCUMENT_ALLOWANCE).contains(&Request::parse(&call).unwrap().input_bound),
             "{extra}"
         );
+    }
+}
+
+#[test]
+fn what_a_few_bytes_can_name_is_allowed_a_whole_context() {
+    for (api, extra) in [
+        (Api::Responses, r#""input":[{"id":"msg_1"}]"#),
+        (Api::Responses, r#""input":[{"type":"reasoning","id":"rs_1","content":[]}]"#),
+        (Api::Gemini, r#""contents":[{"parts":{"fileData":{"fileUri":"a-film"}}}]"#),
+    ] {
+        let call = call(api, &format!(r#"{{"model":"m",{extra}}}"#));
+        assert!(Request::parse(&call).unwrap().input_bound > DOCUMENT_ALLOWANCE, "{extra}");
     }
 }
 

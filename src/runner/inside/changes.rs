@@ -1,10 +1,14 @@
 //! Finds how the workspace differs from the run's commit, whatever the agent has committed meanwhile.
 
+use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use git2::{Delta, FileMode, Index, IndexAddOption, Repository, StatusOptions};
+use git2::{Delta, FileMode, Index, IndexAddOption, IndexEntry, Repository, StatusOptions};
 
 use super::checkout::{self, AGENTS_ADDRESS};
 use super::large;
@@ -12,7 +16,35 @@ use super::uplink::Reporter;
 use crate::lite::WORKSPACE;
 use crate::runner::protocol::{Checkout, MAX_CHANGED_BYTES, MAX_CHANGED_FILES, Report};
 
-pub fn report(started: &Checkout, reporter: &Reporter) -> Result<()> {
+/// What the set-up has changed. It is no part of the agent's work, unless the agent changes it again.
+#[derive(Default)]
+pub struct Prepared(HashMap<PathBuf, Option<(i64, i64)>>);
+
+fn stamp(path: &Path) -> Option<(i64, i64)> {
+    path.symlink_metadata().ok().map(|found| (found.ctime(), found.ctime_nsec()))
+}
+
+impl Prepared {
+    pub fn now() -> Result<Self> {
+        let repository = checkout::open(WORKSPACE.as_ref())?;
+        let statuses = repository.statuses(Some(untracked_too().recurse_untracked_dirs(true)))?;
+        let paths =
+            statuses.iter().map(|entry| PathBuf::from(OsStr::from_bytes(entry.path_bytes())));
+        Ok(Self(paths.map(|path| (path.clone(), stamp(&path))).collect()))
+    }
+
+    fn left(&self, path: &Path) -> bool {
+        self.0.get(path).is_some_and(|then| *then == stamp(path))
+    }
+}
+
+fn untracked_too() -> StatusOptions {
+    let mut options = StatusOptions::new();
+    options.include_untracked(true).exclude_submodules(true);
+    options
+}
+
+pub fn report(started: &Checkout, prepared: &Prepared, reporter: &Reporter) -> Result<()> {
     let (root, commit) = (Path::new(WORKSPACE), started.commit.0.parse()?);
     let is_usable = |repository: &Repository| {
         repository.find_commit(commit).is_ok() && root.join(".git/index").exists()
@@ -24,14 +56,26 @@ pub fn report(started: &Checkout, reporter: &Reporter) -> Result<()> {
         index.read_tree(&tree)?;
     }
     let edited = edited_submodules(&repository)?;
-    stage_everything(&repository, &mut index)?;
+    // The agent may have written a file that was hidden from it.
+    if !started.hidden.is_empty() {
+        let is_back = |entry: &IndexEntry| {
+            entry.flags_extended != 0 && stamp(checkout::path_of(entry)).is_some()
+        };
+        for entry in index.iter().filter(is_back).collect::<Vec<_>>() {
+            index.add(&IndexEntry { flags_extended: 0, file_size: 0, ..entry })?;
+        }
+    }
+    stage_everything(&repository, &mut index, prepared)?;
 
     let diff = repository.diff_tree_to_index(Some(&tree), Some(&index), None)?;
     let mut changes = Vec::new();
     for delta in diff.deltas() {
         let (file, is_removed) = (delta.new_file(), delta.status() == Delta::Deleted);
         let path = file.path().unwrap_or(root);
-        if is_removed && started.hides(path) || edited.iter().any(|submodule| submodule == path) {
+        if is_removed && started.hides(path)
+            || prepared.left(path)
+            || edited.iter().any(|submodule| submodule == path)
+        {
             continue;
         }
         let is_large = !is_removed && large::holds(&repository, path);
@@ -66,17 +110,13 @@ pub fn report(started: &Checkout, reporter: &Reporter) -> Result<()> {
 /// Those with work that exists nowhere else, and that a job therefore cannot deliver.
 fn edited_submodules(repository: &Repository) -> Result<Vec<PathBuf>> {
     let is_edited = |path: &Path| {
-        let inner = checkout::open(path).ok()?;
+        let Ok(inner) = checkout::open(path) else {
+            return Some(path.read_dir().ok()?.next().is_some());
+        };
         let head = inner.head().ok()?.peel_to_commit().ok()?;
         let is_agents =
             head.committer().email_bytes() == AGENTS_ADDRESS.as_bytes() && !is_mirrored(head.id());
-        Some(
-            is_agents
-                || !inner
-                    .statuses(Some(StatusOptions::new().exclude_submodules(true)))
-                    .ok()?
-                    .is_empty(),
-        )
+        Some(is_agents || !inner.statuses(Some(&mut untracked_too())).ok()?.is_empty())
     };
     let submodules = checkout::submodules(repository)?.into_iter();
     Ok(submodules.filter(|(path, _)| is_edited(path) == Some(true)).map(|(path, _)| path).collect())
@@ -87,11 +127,14 @@ fn is_mirrored(commit: git2::Oid) -> bool {
         .is_ok_and(|mirror| mirror.find_commit(commit).is_ok())
 }
 
-fn stage_everything(repository: &Repository, index: &mut Index) -> Result<()> {
+fn stage_everything(repository: &Repository, index: &mut Index, prepared: &Prepared) -> Result<()> {
     let (mut files, mut bytes) = (0, 0);
     loop {
         let (mut nested, mut large_files) = (Vec::new(), Vec::new());
         let mut filter = |path: &Path, _: &[u8]| {
+            if prepared.left(path) {
+                return 1;
+            }
             if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
                 nested.push(path.join(".git"));
                 return 1;

@@ -2,15 +2,15 @@
 
 use std::ffi::OsStr;
 use std::fs;
-use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::Result;
 use git2::build::CheckoutBuilder;
 use git2::{
     FileMode, Index, IndexEntry, IndexEntryExtendedFlag, Oid, Repository, RepositoryOpenFlags,
-    Status, StatusOptions,
+    TreeWalkMode, TreeWalkResult,
 };
 
 use super::large;
@@ -24,6 +24,8 @@ pub const AGENTS_ADDRESS: &str = "nodgate@localhost";
 /// pattern is left out where the repository has that name at its top.
 const BYPRODUCTS: [&str; 6] =
     ["node_modules", ".venv", "__pycache__", ".pytest_cache", "*.egg-info", ".pnpm-store"];
+
+const MANY_FILES: usize = 500;
 
 pub fn open(root: &Path) -> Result<Repository> {
     Ok(Repository::open_ext(root, RepositoryOpenFlags::NO_SEARCH, [""; 0])?)
@@ -68,7 +70,9 @@ fn set_to(
     reporter: &Reporter,
 ) -> Result<Repository> {
     let repository = renew(root, commit, branch)?;
-    repository.checkout_head(Some(CheckoutBuilder::new().force().remove_untracked(true)))?;
+    if !check_out_in_parallel(&repository, root)? {
+        repository.checkout_head(Some(CheckoutBuilder::new().force().remove_untracked(true)))?;
+    }
     for (path, pinned) in submodules(&repository)? {
         if repository.find_commit(pinned).is_ok() {
             set_to(&root.join(path), pinned, None, reporter)?;
@@ -78,6 +82,21 @@ fn set_to(
         }
     }
     Ok(repository)
+}
+
+/// For a first checkout of many files, git is over twice as fast. `false` if it was not used, or is absent.
+fn check_out_in_parallel(repository: &Repository, root: &Path) -> Result<bool> {
+    let mut files = 0;
+    if root.read_dir()?.nth(1).is_none() {
+        // The walk ends with an error once it has seen enough.
+        let _ = repository.head()?.peel_to_tree()?.walk(TreeWalkMode::PreOrder, |_, _| {
+            files += 1;
+            if files < MANY_FILES { TreeWalkResult::Ok } else { TreeWalkResult::Abort }
+        });
+    }
+    let arguments = "-c checkout.workers=0 -c filter.lfs.smudge= read-tree -u --reset HEAD";
+    let git = || Command::new("git").args(arguments.split(' ')).current_dir(root).output();
+    Ok(files >= MANY_FILES && git().is_ok_and(|output| output.status.success()))
 }
 
 /// Each one's path, and the commit that the index has for it.
@@ -130,34 +149,11 @@ pub fn renew(root: &Path, commit: Oid, branch: Option<&str>) -> Result<Repositor
     let byproducts = BYPRODUCTS.into_iter().filter(|name| tree.get_name(name).is_none());
     let built = (tree.get_name("Cargo.toml").is_some() && tree.get_name("target").is_none())
         .then_some("/target");
-    exclude(&git, byproducts.chain(built).map(|pattern| format!("{pattern}/")))?;
+    fs::create_dir(git.join("info"))?;
+    fs::write(
+        git.join("info/exclude"),
+        byproducts.chain(built).map(|name| format!("{name}/\n")).collect::<String>(),
+    )?;
     drop(tree);
     Ok(repository)
-}
-
-/// What the set-up has made is not the agent's work.
-pub fn ignore_untracked() -> Result<()> {
-    let repository = open(WORKSPACE.as_ref())?;
-    let statuses = repository.statuses(Some(
-        StatusOptions::new()
-            .include_untracked(true)
-            .recurse_untracked_dirs(true)
-            .exclude_submodules(true),
-    ))?;
-    let made = statuses.iter().filter(|entry| entry.status() == Status::WT_NEW);
-    let literal = |path: &str| {
-        path.chars()
-            .flat_map(|c| "*?[\\ ".contains(c).then_some('\\').into_iter().chain([c]))
-            .collect::<String>()
-    };
-    exclude(
-        repository.path(),
-        made.filter_map(|entry| Some(format!("/{}", literal(entry.path().ok()?)))),
-    )
-}
-
-fn exclude(git: &Path, patterns: impl Iterator<Item = String>) -> Result<()> {
-    fs::create_dir_all(git.join("info"))?;
-    let mut file = fs::File::options().create(true).append(true).open(git.join("info/exclude"))?;
-    Ok(file.write_all(patterns.map(|pattern| pattern + "\n").collect::<String>().as_bytes())?)
 }

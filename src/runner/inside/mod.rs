@@ -65,6 +65,7 @@ struct Yield {
     output: Ends,
     log: Ends,
     record: acp::Record,
+    prepared: changes::Prepared,
 }
 
 async fn carry_out(mut run: Run, uplink: &mut Uplink) -> Result<Finished> {
@@ -85,6 +86,7 @@ async fn carry_out(mut run: Run, uplink: &mut Uplink) -> Result<Finished> {
         output: Ends::new(MAX_OUTPUT),
         log: Ends::new(MAX_OUTPUT),
         record: acp::Record::default(),
+        prepared: changes::Prepared::default(),
     };
     let mut ending = tokio::select! {
         ending = work(&mut run, uplink, &mut so_far) => ending.unwrap_or_else(|error| failure(&error)),
@@ -94,13 +96,16 @@ async fn carry_out(mut run: Run, uplink: &mut Uplink) -> Result<Finished> {
     // Nothing may go on changing files while they are read. To kill(2), group 1 means everyone.
     let _ = system::kill_process_group(system::Pid::INIT, Signal::KILL);
     login.report_renewal(&reporter);
-    if let Some(Err(error)) =
-        run.checkout.as_ref().filter(|it| it.keeps_changes).map(|it| changes::report(it, &reporter))
+    if let Some(Err(error)) = run
+        .checkout
+        .as_ref()
+        .filter(|it| it.keeps_changes)
+        .map(|it| changes::report(it, &so_far.prepared, &reporter))
     {
         ending = failure(&error);
     }
     pictures::report(&reporter);
-    let Yield { output, log, mut record } = so_far;
+    let Yield { output, log, mut record, .. } = so_far;
     Ok(Finished {
         ending,
         output: output.into_text() + &record.answer(),
@@ -111,7 +116,7 @@ async fn carry_out(mut run: Run, uplink: &mut Uplink) -> Result<Finished> {
 }
 
 async fn work(run: &mut Run, uplink: &mut Uplink, so_far: &mut Yield) -> Result<Ending> {
-    let (reporter, Yield { output, log, record }) = (uplink.reporter.clone(), so_far);
+    let (reporter, Yield { output, log, record, prepared }) = (uplink.reporter.clone(), so_far);
     let path = format!(
         "{WORKSPACE}/.venv/bin:{}:{HOME}/.local/bin",
         std::env::var("PATH").unwrap_or_default()
@@ -119,7 +124,7 @@ async fn work(run: &mut Run, uplink: &mut Uplink, so_far: &mut Yield) -> Result<
     let shell = Shell {
         variables: [("PATH".to_owned(), path)].into_iter().chain(run.variables.drain(..)).collect(),
     };
-    if let Some(problem) = prepare::run(run, &shell, &reporter).await? {
+    if let Some(problem) = prepare::run(run, &shell, &reporter, prepared).await? {
         // An agent may be able to fix it.
         let brief = match &mut run.task {
             Task::Command { brief, .. } | Task::Lite { brief, .. } => Some(brief),

@@ -6,8 +6,9 @@ use std::time::Duration;
 use anyhow::Result;
 use tokio::net::TcpStream;
 
+use super::Tee;
+use super::changes::Prepared;
 use super::uplink::Reporter;
-use super::{Tee, checkout};
 use crate::clip::Ends;
 use crate::jobs::transcript::Kind;
 use crate::process::{self, Shell};
@@ -28,7 +29,12 @@ const MANIFESTS: [&str; 7] = [
 ];
 
 /// Returns what went wrong, if anything did.
-pub async fn run(run: &Run, shell: &Shell, reporter: &Reporter) -> Result<Option<String>> {
+pub async fn run(
+    run: &Run,
+    shell: &Shell,
+    reporter: &Reporter,
+    prepared: &mut Prepared,
+) -> Result<Option<String>> {
     for service in &run.services {
         reporter.doing(&format!("start {}", service.name));
         let mut output = Ends::new(MAX_OUTPUT);
@@ -63,7 +69,7 @@ pub async fn run(run: &Run, shell: &Shell, reporter: &Reporter) -> Result<Option
     let status =
         process::run(command, b"", &mut Tee::new(&mut output, reporter, Kind::Setup), None).await?;
     if run.checkout.as_ref().is_some_and(|checkout| checkout.keeps_changes) {
-        checkout::ignore_untracked()?;
+        *prepared = Prepared::now()?;
     }
     Ok((status != 0).then(|| prompt!("setup_failed", status = status, output = output.into_text())))
 }

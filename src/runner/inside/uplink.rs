@@ -2,6 +2,7 @@
 
 use std::future::poll_fn;
 use std::io;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::os::fd::AsFd;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -67,7 +68,7 @@ impl Uplink {
         let (reader, mut writer) = tokio::io::split(opener.open(link::CONTROL).await?);
         let streams = Arc::new(Semaphore::new(link::MOST_STREAMS));
         for (origin, purpose) in [(GATEWAY, link::TO_GATEWAY), (PROXY, link::TO_PROXY)] {
-            let address: std::net::SocketAddr = origin.trim_start_matches("http://").parse()?;
+            let address: SocketAddr = origin.trim_start_matches("http://").parse()?;
             tokio::spawn(opener.clone().relay(
                 TcpListener::bind(address).await?,
                 purpose,
@@ -84,6 +85,12 @@ impl Uplink {
 
         let mut reader = BufReader::new(reader);
         let run: Run = link::receive(&mut reader).await?.context("the service sends a run")?;
+        for port in &run.mirror_ports {
+            // It may be listed twice.
+            if let Ok(listener) = TcpListener::bind((Ipv4Addr::LOCALHOST, *port)).await {
+                tokio::spawn(opener.clone().relay(listener, link::TO_PROXY, streams.clone()));
+            }
+        }
         let ((note, notes), (answer, answers)) =
             (mpsc::unbounded_channel(), mpsc::unbounded_channel());
         let reporter = Reporter { reports, transcribed: Arc::default() };

@@ -19,20 +19,15 @@ use crate::runner::{HOME, Launch, PICTURES, RUNNER};
 
 const SYSTEM: [&str; 6] = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"];
 /// What programs need from `/etc`, by the start of its name. The rest may hold credentials.
-const ETC: [&str; 8] = [
-    "alternatives",
-    "ld.so.cache",
-    "java",
-    "maven",
-    "services",
-    "protocols",
-    "fonts",
-    "os-release",
-];
-const OWN_ETC: [(&str, &str); 3] = [
+const ETC: [&str; 4] = ["alternatives", "ld.so.cache", "java", "fonts"];
+const ETC_PATHS: [&str; 3] = ["/etc/ssl/certs", "/etc/maven/m2.conf", "/etc/maven/logging"];
+/// These hardly change, so they are copied: each mount adds a fifth of a millisecond to every run.
+const COPIED: [&str; 3] = ["services", "protocols", "os-release"];
+const OWN_ETC: [(&str, &str); 4] = [
     ("passwd", "agent:x:1000:1000::/home/agent:/bin/sh\n"),
     ("group", "agent:x:1000:\n"),
     ("hosts", "127.0.0.1 localhost sandbox\n::1 localhost\n"),
+    ("empty", ""),
 ];
 const PINNED: &str = "runner-";
 
@@ -45,15 +40,10 @@ pub struct Bubblewrap {
 
 impl Bubblewrap {
     pub fn new(config: &Config) -> Result<Self> {
-        let etc = config.data.sandbox_etc();
-        std::fs::create_dir_all(&etc)?;
-        for (name, content) in OWN_ETC.into_iter().chain([("empty", "")]) {
-            std::fs::write(etc.join(name), content)?;
-        }
         let toolchains = Toolchains::of_this_host();
         let memory_mb = config.jobs.max_memory_mb.map(u64::from).or_else(watchdog::usual_memory_mb);
         Ok(Self {
-            policy: policy(config, &toolchains.folders, &pin_binary(&etc)?),
+            policy: policy(config, &toolchains.folders, &pin_binary(&config.data.sandbox())?)?,
             environment: toolchains.variables,
             limits: Limits {
                 memory_mb: memory_mb.unwrap_or(u64::MAX),
@@ -64,7 +54,7 @@ impl Bubblewrap {
 
     /// Only the service may do this, as it may still be using one.
     pub fn remove_earlier_binaries(&self, config: &Config) {
-        for file in std::fs::read_dir(config.data.sandbox_etc()).into_iter().flatten().flatten() {
+        for file in std::fs::read_dir(config.data.sandbox()).into_iter().flatten().flatten() {
             let is_pinned = file.file_name().as_encoded_bytes().starts_with(PINNED.as_bytes());
             if is_pinned && !self.policy.contains(&file.path().into()) {
                 let _ = std::fs::remove_file(file.path());
@@ -115,6 +105,7 @@ impl Bubblewrap {
 
 /// Runs must get the binary that is running, even once it has been rebuilt, upgraded or moved.
 fn pin_binary(folder: &Path) -> Result<PathBuf> {
+    std::fs::create_dir_all(folder)?;
     let binary = std::env::current_exe()?;
     let found = binary.metadata()?;
     let pinned = folder.join(format!("{PINNED}{}-{}", found.len(), found.mtime()));
@@ -126,7 +117,7 @@ fn pin_binary(folder: &Path) -> Result<PathBuf> {
     Ok(pinned)
 }
 
-fn policy(config: &Config, toolchains: &[PathBuf], binary: &Path) -> Vec<OsString> {
+fn policy(config: &Config, toolchains: &[PathBuf], binary: &Path) -> Result<Vec<OsString>> {
     let isolation = "--unshare-all --unshare-user --uid 1000 --gid 1000 --cap-drop ALL --hostname sandbox \
                      --die-with-parent --new-session --proc /proc --dev /dev --perms 1777 --dir /tmp --dir";
     let mut arguments: Vec<OsString> =
@@ -141,21 +132,21 @@ fn policy(config: &Config, toolchains: &[PathBuf], binary: &Path) -> Vec<OsStrin
             Err(_) => visible.push(folder.to_owned()),
         }
     }
-    let etc = std::fs::read_dir("/etc").into_iter().flatten().flatten();
-    let is_needed = |entry: &std::fs::DirEntry| {
-        ETC.iter().any(|start| entry.file_name().as_encoded_bytes().starts_with(start.as_bytes()))
-    };
-    visible.extend(etc.filter(is_needed).map(|entry| entry.path()));
-    visible.push("/etc/ssl/certs".into());
+    let etc = config.data.sandbox().join("etc");
+    visible.extend(make_etc(&etc)?);
     visible.retain(|path| path.exists());
+    add("--ro-bind", &etc, "/etc".as_ref());
     for path in &visible {
         add("--ro-bind", path, path);
     }
-    for (name, _) in OWN_ETC {
-        add("--ro-bind", &config.data.sandbox_etc().join(name), &Path::new("/etc").join(name));
-    }
-    for path in SYSTEM_NPMRC.iter().flat_map(|path| Path::new(path).canonicalize()) {
-        add("--ro-bind", &config.data.sandbox_etc().join("empty"), &path);
+    let nodes =
+        toolchains.iter().flat_map(|folder| folder.join("node").read_dir()).flatten().flatten();
+    let npmrcs = SYSTEM_NPMRC
+        .map(PathBuf::from)
+        .into_iter()
+        .chain(nodes.map(|node| node.path().join("etc/npmrc")));
+    for path in npmrcs.flat_map(|path| path.canonicalize()) {
+        add("--ro-bind", &etc.join("empty"), &path);
     }
     add("--ro-bind", binary, RUNNER.as_ref());
     // Our own files may lie in something visible, as under /usr/local.
@@ -168,7 +159,40 @@ fn policy(config: &Config, toolchains: &[PathBuf], binary: &Path) -> Vec<OsStrin
     {
         arguments.extend(["--tmpfs".into(), folder.into()]);
     }
-    arguments
+    Ok(arguments)
+}
+
+/// Makes the sandbox's `/etc` in `folder`, and returns the host's paths that are mounted into it.
+fn make_etc(folder: &Path) -> Result<Vec<PathBuf>> {
+    std::fs::create_dir_all(folder)?;
+    let copies =
+        COPIED.map(|name| (name, std::fs::read(Path::new("/etc").join(name)).unwrap_or_default()));
+    for (name, content) in
+        OWN_ETC.map(|(name, text)| (name, Vec::from(text))).into_iter().chain(copies)
+    {
+        // `doctor` comes here too, while runs are reading them.
+        if std::fs::read(folder.join(name)).ok().as_ref() != Some(&content) {
+            std::fs::write(folder.join(name), content)?;
+        }
+    }
+    let is_needed = |entry: &std::fs::DirEntry| {
+        ETC.iter().any(|start| entry.file_name().as_encoded_bytes().starts_with(start.as_bytes()))
+    };
+    let needed = std::fs::read_dir("/etc")?.flatten().filter(is_needed).map(|entry| entry.path());
+    let mounted: Vec<_> =
+        needed.chain(ETC_PATHS.map(PathBuf::from)).filter(|path| path.exists()).collect();
+    for path in &mounted {
+        let point = folder.join(path.strip_prefix("/etc")?);
+        std::fs::create_dir_all(if path.is_dir() {
+            &point
+        } else {
+            point.parent().unwrap_or(folder)
+        })?;
+        if !point.exists() {
+            std::fs::write(point, "")?;
+        }
+    }
+    Ok(mounted)
 }
 
 fn diagnose(said: &str) -> Option<anyhow::Error> {

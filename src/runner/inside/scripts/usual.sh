@@ -36,6 +36,9 @@ done
 is_package() { [ -f setup.py ] || grep -qsE '^\[(project|tool\.poetry)\]' pyproject.toml; }
 lacks_pytest() { case $1 in *pytest*) ! python3 -c 'import pytest' 2>/dev/null ;; *) false ;; esac }
 
+# uv does not read pip's mirror.
+uv_will_do() { has uv && { [ -z "${PIP_INDEX_URL-}${PIP_EXTRA_INDEX_URL-}" ] || [ -n "${UV_DEFAULT_INDEX-}${UV_INDEX_URL-}" ]; }; }
+
 if [ -n "$requirements" ] || is_package || lacks_pytest "$1"; then
     if [ -f uv.lock ] || [ -f poetry.lock ]; then
         tool=uv
@@ -48,10 +51,10 @@ if [ -n "$requirements" ] || is_package || lacks_pytest "$1"; then
         fi
         if [ $tool = uv ]; then uv sync --frozen --inexact; else POETRY_VIRTUALENVS_IN_PROJECT=true poetry install; fi
     elif [ ! -x .venv/bin/python ]; then
-        if has uv; then uv venv --quiet --seed; else python3 -m venv .venv; fi
+        if uv_will_do; then uv venv --quiet --seed; else python3 -m venv .venv; fi
     fi
     pip_install() {
-        if has uv; then uv pip install --quiet --python .venv "$@"; else .venv/bin/python -m pip install --quiet --no-compile "$@"; fi
+        if uv_will_do; then uv pip install --quiet --python .venv "$@"; else .venv/bin/python -m pip install --quiet --no-compile "$@"; fi
     }
     if [ ! -f uv.lock ] && [ ! -f poetry.lock ]; then
         # shellcheck disable=SC2086 # a list of words
@@ -60,7 +63,7 @@ if [ -n "$requirements" ] || is_package || lacks_pytest "$1"; then
         if is_package; then pip_install --editable ".${extras:+[$extras]}"; fi
         for group in dev test tests; do
             if sed -n '/^\[dependency-groups\]/,/^\[[a-z]/p' pyproject.toml 2>/dev/null | grep -q "^$group *="; then
-                has uv || pip_install 'pip>=25.1'
+                uv_will_do || pip_install 'pip>=25.1'
                 pip_install --group $group
             fi
         done
