@@ -21,7 +21,7 @@ runner:
 	$(STATIC_RUNNER) --release $(STATIC)
 
 bench: build
-	NODGATE_BINARY="$(CURDIR)/$(NODGATE)" cargo test --locked --test e2e speed -- --ignored --nocapture
+	NODGATE_BINARY="$(CURDIR)/$(NODGATE)" cargo test --locked --test e2e speed -- --ignored --nocapture --test-threads 1
 
 test:
 	@sh tests/tools/install.sh test

@@ -112,6 +112,12 @@ CREATE TABLE templates (
     definition TEXT NOT NULL
 ) STRICT;
 
+CREATE TABLE role_prompts (
+    role    TEXT NOT NULL,
+    project TEXT REFERENCES projects, -- NULL: every project
+    text    TEXT NOT NULL
+) STRICT;
+
 CREATE TABLE gateway_keys (
     id       INTEGER PRIMARY KEY AUTOINCREMENT,
     hash     TEXT NOT NULL UNIQUE,
@@ -326,6 +332,7 @@ CREATE TABLE turns (
     said_id    TEXT,
     draft_id   TEXT, -- the message that shows the answer so far
     text       TEXT NOT NULL,
+    job_id     INTEGER REFERENCES jobs, -- the job that it asks about
     wants_plan INTEGER NOT NULL DEFAULT 0,
     -- A planner's answer takes the id of the last turn it saw, and so sorts before later ones.
     answers    INTEGER,
@@ -401,6 +408,7 @@ CREATE TABLE job_notes (
     job_id   INTEGER NOT NULL REFERENCES jobs,
     author   TEXT NOT NULL,
     text     TEXT NOT NULL,
+    follow_up INTEGER REFERENCES jobs, -- the job that it started
     question TEXT -- the agent's, if this is the answer to one
 ) STRICT;
 CREATE INDEX job_notes_by_job ON job_notes (job_id);
@@ -430,6 +438,15 @@ CREATE TABLE entries (
     text   TEXT NOT NULL
 ) STRICT;
 CREATE INDEX entries_by_run ON entries (run_id);
+
+CREATE TABLE gate_results (
+    project TEXT NOT NULL REFERENCES projects,
+    key     TEXT NOT NULL, -- a hash of the tree, the command and the sandbox's settings
+    at      INTEGER NOT NULL,
+    result  TEXT NOT NULL,
+    PRIMARY KEY (project, key)
+) STRICT;
+CREATE INDEX gate_results_by_age ON gate_results (at);
 
 CREATE TABLE decisions (
     id          INTEGER PRIMARY KEY,

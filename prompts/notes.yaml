@@ -37,3 +37,17 @@ unprepared: "\n\n## A problem before you start\n\n{{ problem }}"
 submodule_absent: "The submodule {{ path }} is empty, because it is not initialised in the project's repository. There, run: git submodule update --init --recursive"
 large_file_absent: "{{ path }} is only a Git LFS pointer, because the project's repository lacks its content. There, run: git lfs pull"
 transcript_full: The transcript ends here, at its limit of 2 MB.
+measured: "[the value is {{ value }}, and must be {{ rule }}]"
+not_measured: '[it printed no line such as {"value": 0.93}]'
+prechecked: "This command was run on the checkout just now, and {{ 'passed' if passed else 'failed' }}: {{ command }}\n\n<output>\n{{ output }}\n</output>"
+follow_up: "{{ text }}\n\nThis follows up an earlier job:\n\n{{ context }}"
+weakened: |
+  Changed checks: {{ changed | join(", ") }}
+  {% if output %}
+  Their original versions fail on the new code:
+  {{ output }}
+  {% endif %}
+  {% for line in silenced %}
+  Skipped or removed: {{ line }}
+  {% endfor %}
+job_with_diff: "{{ context }}\n\n<diff>\n{{ diff }}\n</diff>"

@@ -44,7 +44,8 @@ pub async fn give(
         return jobs::questions::settle(tx, actor, &job, decision, (answer.choice, note)).await;
     }
     // As a note it stays in every later brief, also once another failure has taken its place.
-    if let Some(note) = note {
+    let known = jobs::notes::after(tx.db(), job.id, 0).await?;
+    if let Some(note) = note.filter(|note| known.iter().all(|known| known.text != *note)) {
         jobs::notes::add(tx, actor, &job, note).await?;
     }
     let event = match (answer.choice, note) {
@@ -54,6 +55,7 @@ pub async fn give(
         }
         (Choice::Reject, None) => refuse!(Invalid, "reject-needs-reason", job = &job.id),
         (Choice::Retry, _) => Event::Retried,
+        (Choice::Accept, _) => Event::Accepted,
         (Choice::Raise, _) => {
             jobs::raise_cap(tx, actor, &job).await?;
             Event::Retried
@@ -76,14 +78,14 @@ pub async fn give(
     jobs::advance(tx, actor.by(), job, event).await.map(drop)
 }
 
-/// Words for a job's agent. Returns whether they answered a question of its own.
+/// Words for a job's agent. Returns the note's number, unless they answered a question of its own.
 pub async fn note(
     tx: &mut Tx,
     actor: &Actor,
     sandbox: &Sandbox,
     job: &Job,
     text: &str,
-) -> Result<bool> {
+) -> Result<Option<i64>> {
     if job.status().has_ended() {
         refuse!(Conflict, "note-too-late", job = &job.id);
     }
@@ -92,11 +94,11 @@ pub async fn note(
     match &asked {
         Some(asked) => {
             give(tx, actor, sandbox, asked, Answer { choice: Choice::Answer, note: Some(text) })
-                .await?
+                .await
+                .map(|()| None)
         }
-        None => jobs::notes::add(tx, actor, job, text).await?,
+        None => jobs::notes::add(tx, actor, job, text).await.map(Some),
     }
-    Ok(asked.is_some())
 }
 
 /// For commands that name a job: the decision that `choice` would answer.

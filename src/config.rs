@@ -77,6 +77,7 @@ struct Listener {
 #[serde(default, deny_unknown_fields)]
 pub struct Jobs {
     max_parallel: NonZeroU16,
+    pub max_parallel_gates: NonZeroU16,
     pub isolation: Isolation,
     pub max_processes: NonZeroU64,
     pub max_memory_mb: Option<NonZeroU64>,
@@ -88,6 +89,7 @@ impl Default for Jobs {
     fn default() -> Self {
         Self {
             max_parallel: const { NonZeroU16::new(4).unwrap() },
+            max_parallel_gates: const { NonZeroU16::new(2).unwrap() },
             isolation: if cfg!(target_os = "linux") {
                 Isolation::Worktree
             } else {
@@ -260,9 +262,10 @@ mod tests {
 
     #[test]
     fn the_commented_values_are_the_defaults() {
-        let uncommented =
-            regex::Regex::new(r"(?m)^# ((listen|max_parallel|isolation|max_processes) = )")
-                .unwrap();
+        let uncommented = regex::Regex::new(
+            r"(?m)^# ((listen|max_parallel|max_parallel_gates|isolation|max_processes) = )",
+        )
+        .unwrap();
         let spelled_out = uncommented.replace_all(COMMENTED_DEFAULT, "$1");
         assert_ne!(spelled_out, COMMENTED_DEFAULT);
         assert_eq!(format!("{:?}", parse(&spelled_out)), format!("{:?}", parse("")));

@@ -26,6 +26,7 @@ mod components;
 mod egress;
 mod executors;
 mod gateway;
+mod guard;
 mod lite;
 mod orchestrator;
 mod reminders;

@@ -21,6 +21,7 @@ static TEMPLATES: LazyLock<Environment<'static>> = LazyLock::new(|| {
         ("brief", include_str!("../prompts/brief.md.j2")),
         ("planner", include_str!("../prompts/planner.md.j2")),
         ("planner_turn", include_str!("../prompts/planner_turn.md.j2")),
+        ("job", include_str!("../prompts/job.md.j2")),
         ("instructions", include_str!("../prompts/instructions.md.j2")),
     ];
     for (name, source) in
@@ -44,7 +45,7 @@ pub struct ToolSpec {
 /// `prompt!("more_files", count = 3)`
 macro_rules! prompt {
     ($name:literal $(, $key:ident = $value:expr)* $(,)?) => {
-        $crate::prompts::render($name, serde_json::json!({ $(stringify!($key): $value),* }))
+        $crate::prompts::render($name, serde_json::json!({ $((stringify!($key)): $value),* }))
     };
 }
 

@@ -3,4 +3,5 @@
 pub mod agents;
 pub mod resources;
 pub mod rests;
+pub mod role_prompts;
 pub mod templates;

@@ -18,6 +18,11 @@ static PRESETS: LazyLock<Vec<Template>> = LazyLock::new(|| {
     [
         include_str!("../workflow/presets/standard-dev.yaml"),
         include_str!("../workflow/presets/no-tests.yaml"),
+        include_str!("../workflow/presets/quick-fix.yaml"),
+        include_str!("../workflow/presets/web-frontend.yaml"),
+        include_str!("../workflow/presets/research-writing.yaml"),
+        include_str!("../workflow/presets/incident-response.yaml"),
+        include_str!("../workflow/presets/dependency-upkeep.yaml"),
     ]
     .map(|source| workflow::parse(source).expect("presets are tested").template)
     .into()

@@ -153,7 +153,12 @@ pub enum Work {
         job: JobId,
         /// A note for the agent
         hint: Vec<String>,
+        /// Have this agent take the stage over
+        #[arg(long)]
+        agent: Option<String>,
     },
+    /// Let a stopped job past a gate that the base commit fails too
+    Accept { job: JobId },
     /// Raise the budget of a job that has reached it
     Raise { job: JobId },
     /// Cancel a job
@@ -206,6 +211,9 @@ pub enum Manage {
     /// Manage workflow templates
     #[command(subcommand)]
     Template(TemplateAction),
+    /// Manage what each role is told about how to work
+    #[command(subcommand)]
+    Prompt(PromptAction),
 }
 
 #[derive(Subcommand)]
@@ -310,6 +318,20 @@ pub enum TemplateAction {
     /// Add or replace a template, from YAML or JSON
     Add { file: PathBuf },
     /// List templates
+    List,
+}
+
+#[derive(Subcommand)]
+pub enum PromptAction {
+    /// Replace a role's prompt with a file's text, or without a file restore it
+    Set {
+        role: String,
+        file: Option<PathBuf>,
+        /// Only for this project
+        #[arg(long)]
+        project: Option<String>,
+    },
+    /// List the prompts in force
     List,
 }
 

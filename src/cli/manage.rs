@@ -5,8 +5,8 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::args::{
-    AgentAction, GrantAction, KeyAction, Manage, PriceAction, ProjectAction, ResourceAction,
-    TeamAction, TemplateAction, UserAction,
+    AgentAction, GrantAction, KeyAction, Manage, PriceAction, ProjectAction, PromptAction,
+    ResourceAction, TeamAction, TemplateAction, UserAction,
 };
 use super::client::Client;
 use super::output::{Output, cell};
@@ -155,16 +155,29 @@ pub async fn run(client: &Client, command: Manage, out: Output) -> Result<()> {
             }
         }
         Manage::RoleAssign(assignment) => roles.add(&assignment).await,
+        Manage::Prompt(action) => {
+            let prompts = of("prompts", &["role", "project", "text"]);
+            match action {
+                PromptAction::Set { role, file, project } => {
+                    prompts.add(&json!({"role": role, "project": project, "text": file.as_deref().map(read).transpose()?})).await
+                }
+                PromptAction::List => prompts.list().await,
+            }
+        }
         Manage::Roles => roles.list().await,
         Manage::Template(TemplateAction::Add { file }) => {
-            let source = std::fs::read_to_string(&file)
-                .with_context(|| format!("cannot read {} as UTF-8 text", file.display()))?;
+            let source = read(&file)?;
             of("templates", &["name", "stages", "no_effect", "warnings"])
                 .add(&json!({"source": source}))
                 .await
         }
         Manage::Template(TemplateAction::List) => of("templates", &["name", "stages"]).list().await,
     }
+}
+
+fn read(file: &std::path::Path) -> Result<String> {
+    std::fs::read_to_string(file)
+        .with_context(|| format!("cannot read {} as UTF-8 text", file.display()))
 }
 
 async fn user(users: Collection<'_>, action: UserAction) -> Result<()> {

@@ -86,8 +86,9 @@ pub async fn run(client: &Client, command: Work, out: Output) -> Result<()> {
         Work::Reject { job, reason } => {
             decide(job, Choice::Reject, json!({"reason": sentence(reason)})).await
         }
-        Work::Retry { job, hint } => {
-            decide(job, Choice::Retry, json!({"reason": sentence(hint)})).await
+        Work::Accept { job } => decide(job, Choice::Accept, json!({})).await,
+        Work::Retry { job, hint, agent } => {
+            decide(job, Choice::Retry, json!({"reason": sentence(hint), "agent": agent})).await
         }
         Work::Raise { job } => decide(job, Choice::Raise, json!({})).await,
         Work::Cancel { job } => decide(job, Choice::Cancel, json!({})).await,
@@ -187,6 +188,9 @@ fn describe(job: &Value) -> String {
         .into();
     shown["next"] = match job["status"].as_str() {
         Some("waiting") => Some(format!("nodgate diff {id} | approve {id} | reject {id} REASON")),
+        Some("blocked") if job["known_failure"] == true => {
+            Some(format!("nodgate retry {id} | accept {id} | cancel {id}"))
+        }
         Some("blocked") => Some(format!(
             "nodgate {} {id} | cancel {id}",
             if job["over_budget"] == true { "raise" } else { "retry" }
@@ -204,6 +208,7 @@ fn describe(job: &Value) -> String {
         "commit",
         "changes",
         "checks",
+        "warnings",
         "cost",
         "refused_hosts",
         "next",

@@ -4,7 +4,6 @@ use channels::{Button, Tone};
 use clap::ValueEnum;
 
 use crate::decisions::Choice;
-use crate::egress::Host;
 use crate::secrets;
 use crate::text::{Text, Voice};
 
@@ -16,22 +15,26 @@ pub enum Action {
     WholePlan,
     /// With a decision's handle: one of its suggestions.
     Pick(u64),
+    /// With a decision's handle: a rejection, with this note as its reason.
+    SendBack(u64),
+    /// With a decision's handle: a retry by another agent, by its fingerprint.
+    HandTo(u64),
     /// With a job's handle, as are the rest.
     Diff,
     Output,
     Stop,
     /// A refused host, by its fingerprint.
     Host(u64),
+    /// A new job from this note.
+    FollowUp(u64),
+}
+
+/// A name can be longer than a button's id may be, and its place in a list can change.
+pub fn fingerprint(name: &impl ToString) -> u64 {
+    u64::from_str_radix(&secrets::digest(&name.to_string())[..16], 16).unwrap_or_default()
 }
 
 impl Action {
-    /// A name can be longer than a button's id may be, and its place in a list can change.
-    pub fn for_host(host: &Host) -> Self {
-        Self::Host(
-            u64::from_str_radix(&secrets::digest(&host.to_string())[..16], 16).unwrap_or_default(),
-        )
-    }
-
     fn name(self) -> &'static str {
         match self {
             Self::Choose(choice) => choice.name(),
@@ -41,12 +44,19 @@ impl Action {
             Self::Stop => "stop",
             Self::Pick(_) => "pick",
             Self::Host(_) => "host",
+            Self::SendBack(_) => "back",
+            Self::HandTo(_) => "agent",
+            Self::FollowUp(_) => "follow",
         }
     }
 
     pub fn id(self, handle: &str) -> String {
         match self {
-            Self::Pick(number) | Self::Host(number) => format!("{handle}.{}.{number}", self.name()),
+            Self::Pick(number)
+            | Self::Host(number)
+            | Self::SendBack(number)
+            | Self::HandTo(number)
+            | Self::FollowUp(number) => format!("{handle}.{}.{number}", self.name()),
             _ => format!("{handle}.{}", self.name()),
         }
     }
@@ -64,6 +74,9 @@ impl Action {
             Self::Stop,
             Self::Pick(number),
             Self::Host(number),
+            Self::SendBack(number),
+            Self::HandTo(number),
+            Self::FollowUp(number),
         ]);
         Some((handle, all.find(|action| action.name() == name)?))
     }
@@ -79,10 +92,13 @@ impl Action {
                 | Choice::Allow
                 | Choice::Answer,
             )
-            | Self::Pick(_) => Tone::Primary,
+            | Self::Pick(_)
+            | Self::SendBack(_)
+            | Self::FollowUp(_) => Tone::Primary,
             Self::Choose(Choice::Reject | Choice::Discard | Choice::Cancel | Choice::Deny)
             | Self::Stop => Tone::Danger,
-            Self::Choose(Choice::AdmitViewer | Choice::Skip)
+            Self::Choose(Choice::AdmitViewer | Choice::Skip | Choice::Accept)
+            | Self::HandTo(_)
             | Self::Host(_)
             | Self::WholePlan
             | Self::Diff

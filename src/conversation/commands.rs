@@ -112,8 +112,14 @@ impl Exchange<'_> {
                 self.take_note(tx, &job, text, said).await
             }
             Command::Decide { job, choice, reason } => {
-                if matches!(choice, Choice::Approve | Choice::Allow) {
+                if matches!(choice, Choice::Approve | Choice::Allow | Choice::Accept) {
                     require_seen(&answers::awaited(tx, actor, job, choice).await?, said)?;
+                }
+                let named =
+                    reason.filter(|_| choice == Choice::Retry).and_then(grammar::named_agent);
+                let reason = named.map_or(reason, |(_, hint)| Some(hint));
+                if let Some((agent, _)) = named {
+                    jobs::hand_over(tx, actor, job, agent).await?;
                 }
                 answers::on_job(tx, actor, sandbox, job, Answer { choice, note: reason }, None)
                     .await?;
@@ -178,6 +184,7 @@ fn require_seen(decision: &Decision, said: &Said) -> Result<()> {
 pub fn confirmation(job: JobId, choice: Choice) -> Text {
     match choice {
         Choice::Allow | Choice::Deny | Choice::Answer => text!("answer-taken", job = &job),
+        Choice::Accept => text!("decided", job = &job, choice = Choice::Retry.name()),
         _ => text!("decided", job = &job, choice = choice.name()),
     }
 }

@@ -80,6 +80,14 @@ pub fn read(said: &Said) -> Meaning<'_> {
     }
 }
 
+/// The agent and the rest, in a retry's `agent:NAME HINT`.
+pub fn named_agent(hint: &str) -> Option<(&str, &str)> {
+    let (_, rest) =
+        hint.split_once([':', '：']).filter(|(word, _)| word.eq_ignore_ascii_case("agent"))?;
+    let (name, hint) = first_word(rest);
+    Some((bare(name), hint))
+}
+
 fn first_word(text: &str) -> (&str, &str) {
     let (word, rest) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
     (word, rest.trim_start())
@@ -107,7 +115,7 @@ fn parse(text: &str) -> Result<Command<'_>, Text> {
         "pair" if rest.is_empty() => Some(Pair(None)),
         "start" | "pair" => credentials::is_like_pairing_code(rest).then_some(Pair(Some(rest))),
         "language" => alone.then(|| Language(Some(bare(argument)).filter(|code| !code.is_empty()))),
-        // These three are not in the menu: a card without buttons spells them out.
+        // These four are not in the menu: a card without buttons spells them out.
         "admit" => {
             let choices = [
                 ("operator", Choice::AdmitOperator),
@@ -120,6 +128,7 @@ fn parse(text: &str) -> Result<Command<'_>, Text> {
                 .zip(choice)
                 .map(|(number, (_, choice))| Admit { newcomer: NewcomerId(number.0), choice })
         }
+        "accept" => decide(Choice::Accept),
         "allow" => decide(Choice::Allow),
         "deny" => decide(Choice::Deny),
         "use" => alone.then(|| Use(Some(bare(argument)).filter(|name| !name.is_empty()))),

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use channels::{Block, File, Message, Person, Span, markdown};
 
+use super::buttons::Action;
 use super::{Line, cards};
 use crate::app::App;
 use crate::chats::Chat;
@@ -42,6 +43,14 @@ impl Writer<'_> {
             }
             Notice::Diff { job, base, head } => {
                 return self.diff(*job, base.clone(), head.clone()).await;
+            }
+            Notice::Offer { text, button, .. } => {
+                let offered =
+                    Action::parse(button).filter(|_| self.line.channel.capabilities().buttons);
+                let buttons = Vec::from_iter(
+                    offered.map(|(handle, action)| action.button(handle, self.voice)),
+                );
+                Message { buttons, ..Message::new(vec![self.line(text)]) }
             }
             Notice::Lines(lines) => self.lines(lines),
             Notice::Answer(answer) if answer.chars().nth(LONGEST_ANSWER).is_some() => {

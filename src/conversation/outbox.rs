@@ -101,9 +101,10 @@ impl Sender<'_> {
     async fn send_notice(&self, mut queued: Queued) -> Result<()> {
         let store = &self.app.store;
         let mut about = match queued.notice {
-            Notice::AskReason { job, .. } | Notice::Diff { job, .. } | Notice::Output(job) => {
-                Some(Subject::Job(job))
-            }
+            Notice::AskReason { job, .. }
+            | Notice::Offer { job, .. }
+            | Notice::Diff { job, .. }
+            | Notice::Output(job) => Some(Subject::Job(job)),
             _ => None,
         };
         if let Notice::Card(id)

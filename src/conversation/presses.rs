@@ -3,12 +3,15 @@
 use anyhow::Result;
 use channels::{Dialog, PressReply};
 
-use super::buttons::Action;
+use super::buttons::{Action, fingerprint};
+use super::commands::confirmation;
 use super::receive::Exchange;
 use crate::answers::{self, Answer};
+use crate::catalog::agents;
 use crate::decisions::{self, Choice};
 use crate::ids::Subject;
 use crate::jobs;
+use crate::jobs::{follow_up, notes};
 use crate::notices::Notice;
 use crate::store::Tx;
 use crate::text::Text;
@@ -19,17 +22,27 @@ impl Exchange<'_> {
         // The same words for what never existed and what they may not see.
         let unknown = || refusal!(NotFound, "button-unknown");
         let (actor, (handle, action)) = (&self.actor, Action::parse(button).ok_or_else(unknown)?);
-        if let Action::Diff | Action::Output | Action::Stop | Action::Host(_) = action {
+        if let Action::Diff
+        | Action::Output
+        | Action::Stop
+        | Action::Host(_)
+        | Action::FollowUp(_) = action
+        {
             let job = jobs::with_handle(tx.db(), actor, handle).await?.ok_or_else(unknown)?;
             match action {
                 Action::Diff => self.send_diff(tx, job).await?,
                 Action::Output => self.say(tx, Notice::Output(job.id)).await?,
+                Action::FollowUp(note) => {
+                    let note =
+                        notes::get(tx.db(), job.id, note as i64).await?.ok_or_else(unknown)?;
+                    follow_up::dispatch(tx, actor, &self.app.sandbox, (&job, note), self.origin)
+                        .await?;
+                }
                 Action::Host(_) => {
-                    let host = job
-                        .facts
-                        .refused
-                        .iter()
-                        .find(|host| Action::for_host(host) == action && host.is_name());
+                    let host =
+                        job.facts.refused.iter().find(|host| {
+                            Action::Host(fingerprint(host)) == action && host.is_name()
+                        });
                     let host = host.ok_or_else(|| refusal!(Conflict, "decision-stale"))?;
                     jobs::allow_host(tx, actor, &job, host.clone()).await?;
                     self.say(tx, text!("host-allowed", host = host, project = &job.project)).await?
@@ -60,6 +73,37 @@ impl Exchange<'_> {
                     &self.app.sandbox,
                     &decision,
                     Answer { choice, note: text },
+                )
+                .await?
+            }
+            (Action::SendBack(note), Subject::Job(job)) => {
+                let note = notes::get(tx.db(), job, note as i64).await?.ok_or_else(unknown)?;
+                answers::give(
+                    tx,
+                    actor,
+                    &self.app.sandbox,
+                    &decision,
+                    Answer { choice: Choice::Reject, note: Some(&note.text) },
+                )
+                .await?;
+                self.say(tx, confirmation(job, Choice::Reject)).await?
+            }
+            (Action::HandTo(wanted), Subject::Job(job)) => {
+                decision.permit(&actor.user, Choice::Retry)?;
+                let roles =
+                    agents::assignments(tx.db(), decision.project.as_deref().unwrap_or_default())
+                        .await?;
+                let chosen = roles
+                    .iter()
+                    .find(|role| fingerprint(&role.agent) == wanted)
+                    .ok_or_else(unknown)?;
+                jobs::hand_over(tx, actor, job, &chosen.agent).await?;
+                answers::give(
+                    tx,
+                    actor,
+                    &self.app.sandbox,
+                    &decision,
+                    Answer { choice: Choice::Retry, note: None },
                 )
                 .await?
             }

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use channels::{Addressed, Said};
 
+use super::buttons::Action;
 use super::commands::confirmation;
 use super::grammar::Query;
 use super::planner::turns::{self, NewTurn};
@@ -10,11 +11,14 @@ use super::reasons;
 use super::receive::Exchange;
 use crate::answers::{self, Answer};
 use crate::attachments::{self, Owner};
-use crate::decisions::{self, Choice, Decision};
-use crate::ids::Subject;
+use crate::catalog::agents::{self, PLANNER};
+use crate::decisions::{self, Choice, Decision, Kind};
+use crate::ids::{JobId, Subject};
 use crate::jobs::Job;
-use crate::notices::{self, Origin};
+use crate::notices::{self, Notice, Origin};
+use crate::people::Role;
 use crate::store::Tx;
+use crate::workflow::Status;
 use crate::{chats, jobs, plans, refusal};
 
 impl Exchange<'_> {
@@ -43,31 +47,61 @@ impl Exchange<'_> {
             return self.reject_for(tx, &decision, said).await;
         }
         match quoted {
-            // Under a card, a mention asks the planner about the job.
-            Some(Subject::Job(id)) if said.addressed != Addressed::Mention => {
-                let job = jobs::named(tx.db(), &self.actor, id).await?;
-                if !job.status().has_ended() {
-                    return self.take_note(tx, &job, text, said).await;
-                }
-            }
+            Some(Subject::Job(id)) => return self.talk_about(tx, id, said).await,
             // Its conversation may be the chat above this thread.
             Some(Subject::Plan(id)) => {
                 let origin = Origin {
                     chat: plans::get(tx.db(), id).await?.chat_id,
                     message: said.id.clone(),
                 };
-                return self.ask_planner_at(tx, &origin, said, text, false).await;
+                return self.ask_planner_at(tx, &origin, said, text, false, None).await;
             }
-            Some(Subject::Job(_) | Subject::Newcomer(_) | Subject::Question(_)) | None => {}
+            Some(Subject::Newcomer(_) | Subject::Question(_)) | None => {}
         }
         if is_aimed { self.ask_planner(tx, said, text, false).await } else { Ok(()) }
     }
 
+    /// Under a card, a mention asks the planner about the job. So does a question, unless an agent is there to be steered.
+    async fn talk_about(&self, tx: &mut Tx, id: JobId, said: &Said) -> Result<()> {
+        let (job, text) = (jobs::named(tx.db(), &self.actor, id).await?, said.text.trim());
+        let is_question = text.ends_with(['?', '？'])
+            && !matches!(job.status(), Status::Queued | Status::Running)
+            && !agents::in_role(tx.db(), &job.project, PLANNER).await?.is_empty();
+        if said.addressed == Addressed::Mention || is_question {
+            return self.ask_planner_at(tx, self.origin, said, text, false, Some(&job)).await;
+        }
+        if !job.status().has_ended() {
+            return self.take_note(tx, &job, text, said).await;
+        }
+        // People go on talking in a finished job's thread.
+        if text.is_empty()
+            || said.addressed == Addressed::No && self.actor.user.role < Role::Operator
+        {
+            return Ok(());
+        }
+        let note = jobs::notes::add(tx, &self.actor, &job, text).await?;
+        self.attach(tx, Owner::Job(id), said).await?;
+        let button = Action::FollowUp(note as u64).id(&job.handle);
+        self.say(tx, Notice::Offer { job: id, text: text!("offer-follow-up", job = &id), button })
+            .await
+    }
+
     pub async fn take_note(&self, tx: &mut Tx, job: &Job, text: &str, said: &Said) -> Result<()> {
-        let is_answer = answers::note(tx, &self.actor, &self.app.sandbox, job, text).await?;
+        let note = answers::note(tx, &self.actor, &self.app.sandbox, job, text).await?;
         self.attach(tx, Owner::Job(job.id), said).await?;
+        let Some(note) = note else {
+            return self.say(tx, confirmation(job.id, Choice::Answer)).await;
+        };
         let taken = text!("note-taken", job = &job.id, status = job.status().name());
-        self.say(tx, if is_answer { confirmation(job.id, Choice::Answer) } else { taken }).await
+        let approval =
+            decisions::latest(tx.db(), Subject::Job(job.id), Some(Kind::Approval)).await?;
+        match approval.filter(|approval| approval.is_open() && !text.is_empty()) {
+            Some(approval) => {
+                let button = Action::SendBack(note as u64).id(&approval.handle);
+                self.say(tx, Notice::Offer { job: job.id, text: taken, button }).await
+            }
+            None => self.say(tx, taken).await,
+        }
     }
 
     /// It tells of a refusal itself, since undoing would leave the person's next message awaited too.
@@ -113,7 +147,7 @@ impl Exchange<'_> {
             }
             None => self.origin.clone(),
         };
-        self.ask_planner_at(tx, &origin, said, text, wants_plan).await
+        self.ask_planner_at(tx, &origin, said, text, wants_plan, None).await
     }
 
     async fn ask_planner_at(
@@ -123,13 +157,23 @@ impl Exchange<'_> {
         said: &Said,
         text: &str,
         wants_plan: bool,
+        about: Option<&Job>,
     ) -> Result<()> {
-        let project = self.chat.project(tx.db(), &self.actor).await?;
+        let project = match about {
+            Some(job) => job.project.clone(),
+            None => self.chat.project(tx.db(), &self.actor).await?.id,
+        };
         let turn = turns::add(
             tx,
             &self.actor,
             origin,
-            NewTurn { project: &project.id, text, wants_plan, said_id: said.id.as_deref() },
+            NewTurn {
+                project: &project,
+                text,
+                wants_plan,
+                job: about.map(|job| job.id),
+                said_id: said.id.as_deref(),
+            },
         )
         .await?;
         let ids = attachments::receive(tx, origin, &said.attachments).await?;

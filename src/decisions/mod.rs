@@ -56,6 +56,8 @@ pub enum Choice {
     Run,
     Discard,
     Retry,
+    /// A failure that the base has too.
+    Accept,
     Raise,
     Cancel,
     AdmitOperator,
@@ -75,6 +77,7 @@ impl Choice {
             Self::Run => "run",
             Self::Discard => "discard",
             Self::Retry => "retry",
+            Self::Accept => "accept",
             Self::Raise => "raise",
             Self::Cancel => "cancel",
             Self::AdmitOperator => "admit_operator",

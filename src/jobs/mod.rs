@@ -1,8 +1,10 @@
 //! Jobs: one task on its way through a workflow, on a branch of its own.
 
 mod dispatch;
+pub mod follow_up;
 pub mod notes;
 pub mod questions;
+pub mod results;
 pub mod runs;
 pub mod transcript;
 mod transition;
@@ -13,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 
 pub use dispatch::{NewJob, Provenance, dispatch};
-pub use transition::{advance, allow_host, cancel, note_progress, raise_cap};
+pub use transition::{advance, allow_host, cancel, hand_over, note_progress, raise_cap};
 pub use view::JobView;
 
 use crate::clock::Moment;
@@ -63,8 +65,11 @@ pub struct Job {
 #[serde(default)]
 pub struct Facts {
     pub diff: DiffStat,
-    /// The commit that last passed a test gate, and how many tests the runner counted.
-    pub tests: Option<(CommitId, Option<u32>)>,
+    pub tests: Vec<Passed>,
+    /// The agent of the latest run.
+    pub worker: String,
+    /// By stage: the agent that a person has put in the usual one's place.
+    pub stand_ins: std::collections::BTreeMap<String, String>,
     /// The commit that last passed a review, and the start of what the reviewer said.
     pub review: Option<(CommitId, String)>,
     /// The start of what the last working agent said.
@@ -72,6 +77,17 @@ pub struct Facts {
     pub activity: Option<Text>,
     /// The latest hosts that its runs asked for in vain.
     pub refused: Vec<Host>,
+}
+
+/// A gate whose command has passed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Passed {
+    pub stage: String,
+    pub commit: CommitId,
+    /// Of tests, as their runner counted them.
+    pub count: Option<u32>,
+    pub value: Option<f64>,
+    pub is_flaky: bool,
 }
 
 impl Job {

@@ -18,9 +18,11 @@ pub struct Note {
     pub text: String,
     /// What the agent asked, if this is the answer.
     pub question: Option<String>,
+    /// The job that it started.
+    pub follow_up: Option<JobId>,
 }
 
-pub async fn add(tx: &mut Tx, actor: &Actor, job: &Job, text: &str) -> Result<()> {
+pub async fn add(tx: &mut Tx, actor: &Actor, job: &Job, text: &str) -> Result<i64> {
     record(tx, actor, job, text, None).await
 }
 
@@ -30,14 +32,20 @@ pub(super) async fn record(
     job: &Job,
     text: &str,
     question: Option<&str>,
-) -> Result<()> {
+) -> Result<i64> {
     actor.require(Role::Operator)?;
     if text.len() > MAX_NOTE {
         refuse!(Invalid, "note-size", kilobytes = MAX_NOTE / 1024);
     }
     let insert =
         sqlx::query("INSERT INTO job_notes (job_id, author, text, question) VALUES (?, ?, ?, ?)");
-    insert.bind(job.id).bind(&actor.user.name).bind(text).bind(question).execute(tx.db()).await?;
+    let added = insert
+        .bind(job.id)
+        .bind(&actor.user.name)
+        .bind(text)
+        .bind(question)
+        .execute(tx.db())
+        .await?;
     tx.wake(Topic::Steering);
     audit::record(
         tx,
@@ -48,6 +56,7 @@ pub(super) async fn record(
         json!({"text": text}),
     )
     .await
+    .map(|()| added.last_insert_rowid())
 }
 
 pub async fn after(db: &mut Db, job: JobId, note: i64) -> Result<Vec<Note>> {
@@ -56,4 +65,21 @@ pub async fn after(db: &mut Db, job: JobId, note: i64) -> Result<Vec<Note>> {
         .bind(note)
         .fetch_all(db)
         .await?)
+}
+
+pub async fn get(db: &mut Db, job: JobId, id: i64) -> Result<Option<Note>> {
+    Ok(sqlx::query_as("SELECT * FROM job_notes WHERE job_id = ? AND id = ?")
+        .bind(job)
+        .bind(id)
+        .fetch_optional(db)
+        .await?)
+}
+
+pub(super) async fn mark_followed_up(tx: &mut Tx, id: i64, job: JobId) -> Result<()> {
+    sqlx::query("UPDATE job_notes SET follow_up = ? WHERE id = ?")
+        .bind(job)
+        .bind(id)
+        .execute(tx.db())
+        .await?;
+    Ok(())
 }

@@ -79,9 +79,9 @@ pub async fn settle(
     match answer {
         (Choice::Answer, None) => refuse!(Invalid, "answer-needs-words", job = &job.id),
         (Choice::Answer, Some(words)) => {
-            notes::record(tx, actor, job, words, Some(&decision.question.to_string())).await?
+            _ = notes::record(tx, actor, job, words, Some(&decision.question.to_string())).await?
         }
-        (_, Some(words)) => notes::add(tx, actor, job, words).await?,
+        (_, Some(words)) => _ = notes::add(tx, actor, job, words).await?,
         (_, None) => {}
     }
     tx.wake(Topic::Steering);

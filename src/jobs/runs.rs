@@ -3,8 +3,8 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use super::questions;
 use super::transcript::{self, Entry};
-use super::{Job, questions};
 use crate::catalog::agents::{Agent, Executor};
 use crate::clock::{self, Moment};
 use crate::ids::{JobId, RunId};
@@ -91,17 +91,17 @@ pub struct Ended {
 
 pub async fn start(
     tx: &mut Tx,
-    job: &Job,
+    (job, commit): (JobId, &CommitId),
     stage: &str,
     agent: Option<&Agent>,
     brief: &str,
 ) -> Result<RunId> {
-    interrupt(tx, job.id).await?;
+    interrupt(tx, job).await?;
     let insert = sqlx::query_scalar(
         "INSERT INTO runs (job_id, stage, agent, executor, version, status, commit_id, started_at, brief) VALUES (?, ?, ?, ?, ?, 'running', ?, ?, ?) RETURNING id",
     );
     let insert = insert
-        .bind(job.id)
+        .bind(job)
         .bind(stage)
         .bind(agent.map(|agent| &agent.id))
         .bind(agent.map(|agent| agent.executor))
@@ -110,7 +110,7 @@ pub async fn start(
                 .filter(|agent| agent.executor == Executor::Lite)
                 .map(|_| env!("CARGO_PKG_VERSION")),
         )
-        .bind(&job.progress.head.0)
+        .bind(&commit.0)
         .bind(clock::now())
         .bind(brief);
     Ok(insert.fetch_one(tx.db()).await?)
@@ -159,6 +159,16 @@ pub async fn interrupt(tx: &mut Tx, job: JobId) -> Result<()> {
         questions::withdraw(tx, job).await?;
     }
     Ok(())
+}
+
+/// A few of the project's agents that could take a stopped job over from the last one.
+pub async fn other_agents(db: &mut Db, job: JobId) -> Result<Vec<String>> {
+    let query = sqlx::query_scalar(
+        "SELECT roles.agent FROM roles JOIN jobs USING (project) WHERE jobs.id = ?1 AND role != 'planner'
+           AND roles.agent IS NOT (SELECT agent FROM runs WHERE job_id = ?1 AND agent IS NOT NULL ORDER BY id DESC)
+         GROUP BY 1 ORDER BY max(role = 'engineer') DESC, min(rank) LIMIT 2",
+    );
+    Ok(query.bind(job).fetch_all(db).await?)
 }
 
 /// What the agent of `stage` said the last time that it finished.

@@ -4,8 +4,8 @@ use anyhow::Result;
 use serde_json::json;
 use sqlx::types::Json;
 
-use super::{Job, runs};
-use crate::catalog::rests;
+use super::{Job, results, runs};
+use crate::catalog::{agents, rests};
 use crate::decisions::{self, Choice, Kind, Question, Rule};
 use crate::egress::Host;
 use crate::ids::{DecisionId, JobId, Subject};
@@ -32,6 +32,7 @@ pub async fn advance(tx: &mut Tx, by: By<'_>, mut job: Job, event: Event) -> Res
         if let Some(Remedy::Wait { until }) = job.progress.stop().map(|stop| stop.remedy) {
             rests::cut_short(tx, until).await?;
         }
+        results::forget_failures(tx, &job.project).await?;
         attachments::drop_unreadable(tx, attachments::Owner::Job(job.id)).await?;
         // The person may have just corrected the project's test command.
         let _ = job
@@ -47,6 +48,9 @@ pub async fn advance(tx: &mut Tx, by: By<'_>, mut job: Job, event: Event) -> Res
     let (progress, effects) =
         workflow::decide(&job.template, &job.progress, event).map_err(|_| out_of_turn(&job))?;
     (job.progress, job.facts.activity) = (progress, None);
+    if job.progress.step == Step::Work {
+        job.facts.worker.clear();
+    }
 
     let update = sqlx::query(
         "UPDATE jobs SET status = ?, progress = ?, facts = ?, branch = ?, rev = rev + 1, updated_at = max(?, updated_at + 1)
@@ -87,6 +91,7 @@ pub async fn advance(tx: &mut Tx, by: By<'_>, mut job: Job, event: Event) -> Res
             Effect::AskAboutStop(Stop { reason, remedy, .. }) => {
                 let options: &[_] = match remedy {
                     Remedy::Retry | Remedy::Wait { .. } => &[Choice::Retry, Choice::Cancel],
+                    Remedy::RetryOrAccept => &[Choice::Retry, Choice::Accept, Choice::Cancel],
                     Remedy::RaiseBudget => &[Choice::Raise, Choice::Cancel],
                 };
                 let rule =
@@ -107,6 +112,9 @@ pub async fn advance(tx: &mut Tx, by: By<'_>, mut job: Job, event: Event) -> Res
 
 fn record(job: &Job, stage: &str) -> serde_json::Value {
     let mut detail = json!({"stage": stage, "status": job.status(), "commit": job.progress.head});
+    for (_, failure) in &job.progress.disputes {
+        detail["changed_checks"] = json!(failure.changed_checks);
+    }
     match &job.progress.step {
         Step::Blocked { stop, .. } => detail["reason"] = stop.reason.to_string().into(),
         Step::Land(commit) | Step::Done { landed: Some(commit) } => detail["lands"] = json!(commit),
@@ -118,6 +126,7 @@ fn record(job: &Job, stage: &str) -> serde_json::Value {
 async fn approval_question(tx: &mut Tx, job: &Job) -> Result<Text> {
     let commit = job.progress.head.short();
     Ok(match (job.stage().delivers, job.facts.diff.files) {
+        (false, _) if job.progress.step == Step::Vouch => text!("ask-vouch", commit = commit),
         (true, 0) => text!("ask-close"),
         (true, _) => text!(
             "ask-merge",
@@ -192,6 +201,26 @@ pub async fn cancel(tx: &mut Tx, actor: &Actor, id: JobId) -> Result<Job> {
     let job = super::named(tx.db(), actor, id).await?;
     actor.require(Role::Operator)?;
     advance(tx, actor.by(), job, Event::Cancelled).await
+}
+
+/// Has another agent run the stage that a stopped job will go on with.
+pub async fn hand_over(tx: &mut Tx, actor: &Actor, id: JobId, agent: &str) -> Result<()> {
+    let mut job = super::named(tx.db(), actor, id).await?;
+    actor.require(Role::Operator)?;
+    let Step::Blocked { stage, .. } = job.progress.step else {
+        refuse!(Conflict, "job-out-of-turn", job = &id, status = job.status().text());
+    };
+    let (stage, agent) =
+        (job.template.stages[stage].name.clone(), agents::named(tx.db(), agent).await?.id);
+    let detail = json!({"stage": stage, "agent": agent});
+    job.facts.stand_ins.insert(stage, agent);
+    sqlx::query("UPDATE jobs SET facts = ? WHERE id = ?")
+        .bind(Json(&job.facts))
+        .bind(id)
+        .execute(tx.db())
+        .await?;
+    audit::record(tx, actor.by(), "job.hand_over", Subject::Job(id), Some(&job.project), detail)
+        .await
 }
 
 /// Adds the project's job budget to the cap once more.

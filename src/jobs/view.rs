@@ -1,8 +1,11 @@
 //! A job as people and scripts see it.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::Job;
+use crate::clip;
 use crate::clock::Moment;
 use crate::egress::Host;
 use crate::ids::JobId;
@@ -10,6 +13,9 @@ use crate::money::Money;
 use crate::repo::DiffStat;
 use crate::text::Text;
 use crate::workflow::{FailureKind, Remedy, Status, Step};
+
+/// The evidence, which the card offers too, has them all.
+const MOST_CHECKS_NAMED: usize = 10;
 
 #[derive(Debug, Serialize, utoipa::ToSchema)]
 pub struct JobView {
@@ -39,6 +45,10 @@ pub struct JobView {
     pub diff: DiffStat,
     /// The test result and the review of that commit, in words.
     pub checks: Vec<String>,
+    /// What a person should know before deciding: a base that fails too, or checks that were changed.
+    pub warnings: Vec<String>,
+    /// It is blocked at a gate that the base fails too, which a person can accept.
+    pub known_failure: bool,
     /// The latest hosts that its runs asked for in vain.
     pub refused_hosts: Vec<Host>,
     /// When it goes on by itself, if it is paused for a limit.
@@ -68,6 +78,11 @@ impl From<Job> for JobView {
             commit: Some(job.progress.head.to_string()).filter(|head| !head.is_empty()),
             diff: job.facts.diff,
             checks: job.checks().into_iter().map(words).collect(),
+            warnings: job.warnings().into_iter().map(words).collect(),
+            known_failure: job
+                .progress
+                .stop()
+                .is_some_and(|stop| stop.remedy == Remedy::RetryOrAccept),
             merged: if let Step::Done { landed: Some(commit) } = &job.progress.step {
                 Some(commit.to_string())
             } else {
@@ -104,12 +119,17 @@ impl Job {
                 jobs =
                     self.waits_for.iter().map(|id| format!("#{id}")).collect::<Vec<_>>().join(", ")
             ),
-            Step::Work | Step::Save(_) => text!("doing-stage", stage = &self.stage().name),
+            Step::Work if self.progress.fixing.is_some() && !self.facts.worker.is_empty() => {
+                text!("doing-fix", agent = &self.facts.worker, stage = &self.stage().name)
+            }
+            Step::Work | Step::Resume(_) | Step::Save(_) => {
+                text!("doing-stage", stage = &self.stage().name)
+            }
             Step::Check(gate) if self.template.stages[*gate].command.is_some() => {
                 text!("doing-tests")
             }
             Step::Check(gate) => text!("doing-stage", stage = &self.template.stages[*gate].name),
-            Step::Ask(_) => text!("doing-asking"),
+            Step::Ask(_) | Step::Vouch => text!("doing-asking"),
             Step::Deliver | Step::Land(_) => text!("doing-merge"),
             Step::Blocked { stop, .. } => stop.reason.clone(),
             Step::Done { landed: Some(commit) } => text!("done-merged", commit = commit.short()),
@@ -132,7 +152,7 @@ impl Job {
             self.template.stages[*gate].max_cycles,
         );
         Some(match failure.kind {
-            FailureKind::Rejected { .. } => text!("fixing", what = what),
+            FailureKind::Rejected { .. } | FailureKind::Guard => text!("fixing", what = what),
             _ if cycle == 0 => text!("fixing", what = what),
             _ => text!("fixing-cycle", what = what, cycle = cycle, most = most),
         })
@@ -141,25 +161,67 @@ impl Job {
     /// The output that stopped it, or that is being fixed.
     pub fn output(&self) -> Option<&str> {
         let fixing = self.progress.fixing.as_ref().filter(|_| self.status() == Status::Running);
-        let output = self
-            .progress
-            .stop()
-            .map(|stop| &stop.output)
-            .or(fixing.map(|(_, failure)| &failure.output));
+        let output = self.progress.stop().map(|stop| &stop.output).or(fixing
+            .or(self.progress.disputes.first().filter(|_| self.status() == Status::Waiting))
+            .map(|(_, failure)| &failure.output));
         output.map(String::as_str).filter(|output| !output.trim().is_empty())
+    }
+
+    pub fn warnings(&self) -> Vec<Text> {
+        let (progress, status) = (&self.progress, self.status());
+        let failure = progress
+            .fixing
+            .as_ref()
+            .filter(|_| matches!(status, Status::Running | Status::Blocked))
+            .map(|(_, failure)| failure);
+        let on_base = failure
+            .and_then(|failure| failure.on_base)
+            .map(|fails| if fails { text!("base-fails") } else { text!("base-passes") });
+        let disputed = progress
+            .disputes
+            .iter()
+            .map(|(_, failure)| failure)
+            .filter(|_| status != Status::Cancelled);
+        let changed: BTreeSet<_> = disputed
+            .chain(failure.filter(|_| status == Status::Blocked))
+            .flat_map(|failure| &failure.changed_checks)
+            .collect();
+        let named = changed
+            .iter()
+            .take(MOST_CHECKS_NAMED)
+            .map(|path| clip::line(path, 100))
+            .collect::<Vec<_>>()
+            .join(", ");
+        let more = changed.len().saturating_sub(MOST_CHECKS_NAMED);
+        let changed = (!changed.is_empty()).then(|| {
+            text!(
+                "checks-changed",
+                files = if more > 0 { format!("{named} +{more}") } else { named }
+            )
+        });
+        let accepted = progress
+            .accepted
+            .iter()
+            .map(|gate| text!("known-failure", stage = &self.template.stages[*gate].name));
+        on_base.into_iter().chain(changed).chain(accepted).collect()
     }
 
     /// What is known of the current commit. A result for an earlier one is left out, or says so.
     pub fn checks(&self) -> Vec<Text> {
         let head = &self.progress.head;
         let has_test_gate = self.template.stages.iter().any(|stage| stage.command.is_some());
-        let tests = match self.facts.tests.as_ref().filter(|(commit, _)| commit == head) {
-            Some((_, Some(count))) => Some(text!("tests-counted", count = *count)),
-            Some((_, None)) => Some(text!("tests-passed")),
-            None => {
-                (!has_test_gate && self.status() == Status::Waiting).then(|| text!("tests-none"))
-            }
-        };
+        let passed =
+            self.facts.tests.iter().filter(|passed| passed.commit == *head).map(|passed| {
+                let result = match (passed.value, passed.count) {
+                    (Some(value), _) => text!("metric-met", stage = &passed.stage, value = &value),
+                    (None, Some(count)) => text!("tests-counted", count = count),
+                    (None, None) => text!("tests-passed"),
+                };
+                if passed.is_flaky { text!("tests-flaky", result = result) } else { result }
+            });
+        let tests = passed.chain(
+            (!has_test_gate && self.status() == Status::Waiting).then(|| text!("tests-none")),
+        );
         let review = self.facts.review.as_ref().and_then(|(commit, words)| match words.as_str() {
             _ if self.progress.fixing.is_some() && commit != head => None,
             _ if commit != head && self.status() == Status::Waiting => {

@@ -42,6 +42,12 @@ pub enum Notice {
         job: JobId,
         picture: AttachmentId,
     },
+    /// About a job, with one button.
+    Offer {
+        job: JobId,
+        text: Text,
+        button: String,
+    },
     AskReason {
         person: Person,
         job: JobId,

@@ -12,7 +12,7 @@ use crate::catalog::rests::{self, Rest};
 use crate::clip;
 use crate::executors::{self, Engagement, Work};
 use crate::gateway::Fault;
-use crate::jobs::runs;
+use crate::jobs::{self, runs};
 use crate::repo::Change;
 use crate::runner::{Ending, Finished, Outcome};
 use crate::store::Db;
@@ -24,6 +24,10 @@ pub const MAX_FEEDBACK: usize = 16 * 1024;
 impl Driver<'_> {
     pub async fn work(&mut self) -> Result<Event> {
         self.take_slot().await?;
+        let precheck = match self.precheck().await? {
+            Ok(result) => result,
+            Err(failure) => return Ok(Event::Unfit { failure }),
+        };
         let (app, stage) = (self.app, self.job.stage().clone());
         let mut db = app.store.read().await?;
         let agent = match self.cast(&mut db).await? {
@@ -47,11 +51,22 @@ impl Driver<'_> {
             Engagement::new(app, &mut db, agent.clone(), &self.project, payer).await?;
         drop(db);
         let files = self.files().await?;
-        let (mut brief, last_note) = self.brief(&files).await?;
+        let (mut brief, last_note) = self.brief(&files, precheck).await?;
         engagement.mask.apply(&mut brief);
 
         let mut tx = app.store.write_quickly().await?;
-        let id = runs::start(&mut tx, &self.job, &stage.name, Some(&agent), &brief).await?;
+        let id = runs::start(
+            &mut tx,
+            (self.job.id, &self.job.progress.head),
+            &stage.name,
+            Some(&agent),
+            &brief,
+        )
+        .await?;
+        self.job.facts.worker.clone_from(&agent.id);
+        if self.job.progress.fixing.is_some() {
+            jobs::note_progress(&mut tx, &self.job, Some(&self.job.doing())).await?;
+        }
         tx.commit().await?;
 
         let pictures = files
@@ -62,7 +77,12 @@ impl Driver<'_> {
         let work = Work { brief: Some(brief), pictures, plans: false, isolation: stage.isolation };
         let mut launch = engagement.launch(&self.project, Some(id), work)?;
         launch.prepare(&self.project.environment, self.project.test_command.as_deref());
-        let _checkout = self.check_out(&mut launch, stage.writes(), executors::hidden(&agent));
+        let _checkout = self.check_out(
+            &mut launch,
+            &self.job.progress.head,
+            stage.writes(),
+            executors::hidden(&agent),
+        );
         let _shelf = attachments::shelve(&app.config.data, &files, &mut launch).await?;
         let Attended { outcome, entries, version, .. } =
             self.attend(id, launch, Some((&mut engagement, last_note)), stage.timeout_s).await?;
@@ -130,6 +150,9 @@ impl Driver<'_> {
                 Some(own) => able[..=own].rotate_right(1),
                 None => able = vec![agents::named(db, &job.agent).await?],
             }
+        }
+        if let Some(chosen) = job.facts.stand_ins.get(&job.stage().name) {
+            able.insert(0, agents::named(db, chosen).await?);
         }
         if let Some(own) =
             able.iter_mut().find(|agent| agent.id == job.agent && job.resource.is_some())

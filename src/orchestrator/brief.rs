@@ -5,6 +5,8 @@ use serde_json::json;
 
 use super::driver::Driver;
 use crate::attachments::{self, Owner, Stored};
+use crate::catalog::agents::{ENGINEER, REVIEWER};
+use crate::catalog::role_prompts;
 use crate::clip;
 use crate::jobs::{self, notes, runs};
 use crate::runner::{ATTACHMENTS, PICTURES};
@@ -28,7 +30,11 @@ impl Driver<'_> {
     }
 
     /// And the number of the last note in it.
-    pub async fn brief(&mut self, files: &[Stored]) -> Result<(String, i64)> {
+    pub async fn brief(
+        &mut self,
+        files: &[Stored],
+        precheck: Option<String>,
+    ) -> Result<(String, i64)> {
         let (base, head) = self.range();
         // From the base, so that an agent cannot write its reviewer's instructions.
         if self.instructions.0 != base {
@@ -57,6 +63,8 @@ impl Driver<'_> {
         let (kind, rejected_by) = match failure.map(|failure| &failure.kind) {
             None => ("", ""),
             Some(FailureKind::Tests) => ("tests", ""),
+            Some(FailureKind::Metric) => ("metric", ""),
+            Some(FailureKind::Guard) => ("guard", ""),
             Some(FailureKind::Setup) => ("setup", ""),
             Some(FailureKind::Review) => ("review", ""),
             Some(FailureKind::Conflict) => ("conflict", ""),
@@ -69,6 +77,10 @@ impl Driver<'_> {
         let room = MAX_FILES / files.len().max(1);
         let described = |file: &Stored| json!({"path": format!("{ATTACHMENTS}/{}", file.file_name()), "text": file.text.as_ref().map(|text| clip::middle(text, room))});
         let files: Vec<_> = files.iter().map(described).collect();
+        let role = stage.role.as_deref().unwrap_or(if review { REVIEWER } else { ENGINEER });
+        let manner = role_prompts::of(&mut db, &job.project, role).await?;
+        let disputed: Vec<_> =
+            job.progress.disputes.iter().flat_map(|(_, failure)| &failure.changed_checks).collect();
         let task = jobs::brief(&mut db, job.id).await?;
         let brief = prompt!(
             "brief",
@@ -90,6 +102,11 @@ impl Driver<'_> {
             has_work = has_work,
             test_command = stage.command,
             failure = kind,
+            on_base = failure.and_then(|failure| failure.on_base),
+            manner = manner,
+            precheck = precheck,
+            disputed = disputed,
+            metric = stage.metric.map(|metric| metric.to_string()),
             rejected_by = rejected_by,
             feedback = feedback.map(str::trim_end),
             instructions = instructions,

@@ -67,5 +67,5 @@ impl Driver<'_> {
 }
 
 pub fn conflict(files: Vec<String>) -> Option<Failure> {
-    (!files.is_empty()).then(|| Failure { kind: FailureKind::Conflict, output: files.join("\n") })
+    (!files.is_empty()).then(|| Failure::new(FailureKind::Conflict, files.join("\n")))
 }

@@ -1,7 +1,9 @@
 //! Takes one job from step to step.
 
+use std::sync::Arc;
+
 use anyhow::Result;
-use tokio::sync::{OwnedMutexGuard, OwnedSemaphorePermit};
+use tokio::sync::{OwnedMutexGuard, OwnedSemaphorePermit, Semaphore};
 
 use super::Orchestrator;
 use crate::app::App;
@@ -62,11 +64,16 @@ impl<'a> Driver<'a> {
                     self.merge_turn = None;
                     self.work().await
                 }
+                Step::Resume(_) => self.adopt().await,
                 Step::Save(_) => self.save().await,
                 Step::Check(gate) => self.check(gate).await,
                 Step::Deliver => self.deliver().await,
                 Step::Land(commit) => self.land(commit).await,
-                Step::Ask(_) | Step::Blocked { .. } | Step::Done { .. } | Step::Cancelled => {
+                Step::Ask(_)
+                | Step::Vouch
+                | Step::Blocked { .. }
+                | Step::Done { .. }
+                | Step::Cancelled => {
                     return Ok(());
                 }
             };
@@ -107,6 +114,12 @@ impl<'a> Driver<'a> {
         Ok(Event::Started { base })
     }
 
+    async fn adopt(&mut self) -> Result<Event> {
+        let (branch, (base, head)) = (self.job.branch.clone(), self.range());
+        let adopted = self.source.run(move |source| source.adopt(&branch, &base, &head)).await?;
+        Ok(adopted.map_or(Event::NothingToAdopt, |(base, commit)| Event::Adopted { base, commit }))
+    }
+
     async fn save(&mut self) -> Result<Event> {
         let (branch, (base, head)) = (self.job.branch.clone(), self.range());
         let save = move |source: &Source| {
@@ -124,14 +137,23 @@ impl<'a> Driver<'a> {
 
     /// Waits for a sandbox slot, and keeps it until the job stops or merges.
     pub async fn take_slot(&mut self) -> Result<()> {
-        let slots = self.orchestrator.slots.clone();
-        self.slot = self.slot.take().or_else(|| slots.clone().try_acquire_owned().ok());
         if self.slot.is_none() {
-            self.say(text!("doing-queued")).await?;
-            self.slot = Some(slots.acquire_owned().await?);
-            self.say(self.job.doing()).await?;
+            self.slot = Some(self.queue_for(self.orchestrator.slots.clone()).await?);
         }
         Ok(())
+    }
+
+    pub async fn take_gate_turn(&self) -> Result<OwnedSemaphorePermit> {
+        self.queue_for(self.orchestrator.gate_turns.clone()).await
+    }
+
+    async fn queue_for(&self, turns: Arc<Semaphore>) -> Result<OwnedSemaphorePermit> {
+        if let Ok(turn) = turns.clone().try_acquire_owned() {
+            return Ok(turn);
+        }
+        self.say(text!("doing-queued")).await?;
+        let turn = turns.acquire_owned().await?;
+        self.say(self.job.doing()).await.map(|()| turn)
     }
 
     pub async fn take_merge_turn(&mut self) {
@@ -154,6 +176,7 @@ impl<'a> Driver<'a> {
     pub fn check_out(
         &self,
         launch: &mut Launch,
+        commit: &CommitId,
         keeps_changes: bool,
         hidden: Vec<String>,
     ) -> Option<Scratch> {
@@ -162,12 +185,8 @@ impl<'a> Driver<'a> {
         let workspace = scratch
             .as_ref()
             .map_or_else(|| data.workspaces().join(job.id.to_string()), Scratch::path);
-        let checkout = Checkout {
-            commit: job.progress.head.clone(),
-            branch: job.branch.clone(),
-            keeps_changes,
-            hidden,
-        };
+        let checkout =
+            Checkout { commit: commit.clone(), branch: job.branch.clone(), keeps_changes, hidden };
         launch.check_out(checkout, &self.source.mirror, workspace);
         scratch
     }

@@ -1,82 +1,86 @@
-//! The gates that need no person: tests, and a reviewer's verdict.
+//! The gates that need no person: a command, with the guard behind it, and a reviewer's verdict.
 
 use anyhow::Result;
 
 use super::agent::MAX_FEEDBACK;
-use super::attend::Attended;
 use super::driver::Driver;
-use crate::clip;
-use crate::jobs::runs;
-use crate::refusal::RefusalKind;
-use crate::runner::{Ending, Launch, Side};
-use crate::workflow::{self, Event, Failure, FailureKind, Stage, Verdict};
-
-/// What a shell reports for a program that it cannot run, or cannot find.
-const CANNOT_RUN: [i32; 2] = [126, 127];
+use crate::jobs::{Passed, runs};
+use crate::workflow::{self, Event, Failure, FailureKind, Metric, Stage, Verdict};
+use crate::{clip, guard};
 
 impl Driver<'_> {
     pub async fn check(&mut self, gate: usize) -> Result<Event> {
         let stage = self.job.template.stages[gate].clone();
         match &stage.command {
-            Some(command) => self.test(&stage, command).await,
+            Some(command) => self.judge(&stage, command).await,
             None => self.read_verdict(&stage).await,
         }
     }
 
-    async fn test(&mut self, stage: &Stage, command: &str) -> Result<Event> {
-        self.take_slot().await?;
-        let mut tx = self.app.store.write_quickly().await?;
-        let id = runs::start(&mut tx, &self.job, &stage.name, None, command).await?;
-        tx.commit().await?;
-
-        let (project, mut launch) = (&self.project, Launch::script(command));
-        launch.isolation = stage.isolation;
-        launch.within(&self.app.config, &project.id, &project.environment, Side::Gates)?;
-        launch.prepare(&project.environment, Some(command));
-        let _checkout = self.check_out(&mut launch, false, Vec::new());
-        let Attended { outcome, refused, entries, .. } =
-            self.attend(id, launch, None, stage.timeout_s).await?;
-        let (finished, commit) = (outcome.finished, self.job.progress.head.clone());
-        let (kind, last_line) = match finished.ending {
-            Ending::Exited(0) => (None, String::new()),
-            Ending::Exited(status)
-                if CANNOT_RUN.contains(&status) || lacks_program(&finished.output) =>
-            {
-                (Some(FailureKind::Setup), prompt!("exit_status", status = status))
-            }
-            Ending::Exited(status) => {
-                (Some(FailureKind::Tests), prompt!("exit_status", status = status))
-            }
-            Ending::Stopped => {
-                (Some(FailureKind::Tests), prompt!("timed_out", seconds = stage.timeout_s))
-            }
-            Ending::Unprepared => (Some(FailureKind::Setup), String::new()),
-            Ending::Limited { .. } | Ending::SignedOut { .. } => {
-                anyhow::bail!("a test command has no model")
-            }
-            Ending::Failed(cause) => return Err(RefusalKind::Unavailable.with(cause)),
-        };
-        self.job.facts.tests =
-            kind.is_none().then(|| (commit.clone(), workflow::tests_counted(&finished.output)));
-        let refused: String =
-            refused.iter().map(|host| prompt!("host_refused", host = host) + "\n").collect();
-        let output = format!(
-            "{}\n{refused}{last_line}",
-            clip::middle(finished.output.trim_end(), MAX_FEEDBACK)
-        )
-        .trim_start()
-        .to_owned();
-        self.ended_run = Some(runs::Ended {
-            id,
-            succeeded: kind.is_none(),
-            output: finished.output,
-            log: finished.log,
-            commit,
-            pictures: Vec::new(),
-            entries,
-            version: None,
+    async fn judge(&mut self, stage: &Stage, command: &str) -> Result<Event> {
+        let (base, head) = self.range();
+        let tested = self.test(stage, command, &head, &stage.name).await?;
+        let findings = self.source.run({
+            let (base, head, command) = (base.clone(), head.clone(), command.to_owned());
+            move |source| guard::inspect(source, &base, &head, &command)
         });
-        Ok(kind.map_or(Event::Passed, |kind| Event::Failed { failure: Failure { kind, output } }))
+        let guard::Findings { changed, silenced, original } = findings.await?;
+        self.job.facts.tests.retain(|passed| passed.commit == head && passed.stage != stage.name);
+
+        if let Some(kind) = tested.failure {
+            let mut failure = Failure::new(kind, tested.output);
+            if failure.kind != FailureKind::Setup {
+                let on_base =
+                    self.test(stage, command, &base, &format!("{} (base)", stage.name)).await?;
+                failure.on_base = Some(on_base.failure == Some(failure.kind.clone()));
+                failure.changed_checks = changed;
+            }
+            return Ok(Event::Failed { failure });
+        }
+        let (count, value) = (
+            workflow::tests_counted(&tested.output),
+            stage.metric.and(Metric::read(&tested.output)),
+        );
+        self.job.facts.tests.push(Passed {
+            stage: stage.name.clone(),
+            commit: head,
+            count,
+            value,
+            is_flaky: tested.is_flaky,
+        });
+
+        let mut output = None;
+        if let Some(original) = original {
+            let tested = self
+                .test(stage, command, &original, &format!("{} (original checks)", stage.name))
+                .await?;
+            output = tested.failure.map(|_| tested.output);
+        }
+        if output.is_none() && silenced.is_empty() {
+            return Ok(Event::Passed);
+        }
+        let evidence = prompt!("weakened", changed = changed, silenced = silenced, output = output);
+        let failure = Failure::new(FailureKind::Guard, clip::middle(evidence.trim(), MAX_FEEDBACK));
+        Ok(Event::Weakened { failure: Failure { changed_checks: changed, ..failure } })
+    }
+
+    /// A stage's `precheck_command`, whose result goes into its brief.
+    /// A stage that can write gets it either way. Any other has nothing to judge if it fails.
+    pub async fn precheck(&mut self) -> Result<Result<Option<String>, Failure>> {
+        let (stage, head) =
+            (Stage { metric: None, ..self.job.stage().clone() }, self.job.progress.head.clone());
+        let Some(command) = &stage.precheck else { return Ok(Ok(None)) };
+        let tested =
+            self.test(&stage, command, &head, &format!("{} (precheck)", stage.name)).await?;
+        Ok(match tested.failure {
+            Some(kind) if !stage.writes() => Err(Failure::new(kind, tested.output)),
+            failure => Ok(Some(prompt!(
+                "prechecked",
+                command = command,
+                passed = failure.is_none(),
+                output = tested.output
+            ))),
+        })
     }
 
     async fn read_verdict(&mut self, stage: &Stage) -> Result<Event> {
@@ -88,28 +92,7 @@ impl Driver<'_> {
             remarks.split("\n\n").find(|part| !part.starts_with('#')).unwrap_or_default();
         self.job.facts.review =
             passed.then(|| (self.job.progress.head.clone(), clip::line(first_paragraph, 240)));
-        let failure =
-            Failure { kind: FailureKind::Review, output: clip::middle(remarks, MAX_FEEDBACK) };
+        let failure = Failure::new(FailureKind::Review, clip::middle(remarks, MAX_FEEDBACK));
         Ok(if passed { Event::Passed } else { Event::Failed { failure } })
     }
-}
-
-/// Launchers that report a missing test program with a status of their own, and package
-/// managers that found no network.
-fn lacks_program(output: &str) -> bool {
-    let last = output.trim_end().lines().last().unwrap_or_default();
-    let offline = [
-        "Could not resolve host",
-        "Couldn't resolve host",
-        "Temporary failure in name resolution",
-        "getaddrinfo EAI_AGAIN",
-        "dial tcp: lookup",
-        // rustup, for a pinned toolchain that the host lacks.
-        "error: could not create temp file",
-        "error: could not download file from",
-        "CONNECT tunnel failed, response 403",
-    ];
-    last.ends_with(": No module named pytest")
-        || last.starts_with("make") && last.ends_with("Error 127")
-        || offline.iter().any(|words| output.contains(words))
 }

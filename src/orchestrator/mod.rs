@@ -10,6 +10,7 @@ mod cleanup;
 mod delivery;
 mod driver;
 mod gates;
+mod testing;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -28,14 +29,19 @@ struct Orchestrator {
     app: Arc<App>,
     /// For sandboxes. Merging takes none, so an approval never waits behind someone's long run.
     slots: Arc<Semaphore>,
+    gate_turns: Arc<Semaphore>,
     /// By project. Jobs merge one at a time, or each would keep outdating the other's tests.
     merge_queues: Mutex<HashMap<String, Arc<tokio::sync::Mutex<()>>>>,
 }
 
 pub async fn run(app: Arc<App>) {
     let slots = Arc::new(Semaphore::new(app.config.max_parallel));
-    let orchestrator =
-        Arc::new(Orchestrator { app: app.clone(), slots, merge_queues: Mutex::default() });
+    let orchestrator = Arc::new(Orchestrator {
+        app: app.clone(),
+        slots,
+        gate_turns: Arc::new(Semaphore::new(app.config.jobs.max_parallel_gates.get().into())),
+        merge_queues: Mutex::default(),
+    });
     let due = |busy| due(&app, busy);
     let work = |id| drive(orchestrator.clone(), id);
     tokio::join!(

@@ -47,6 +47,13 @@ impl Source {
         write(&mirror, after, &[parent], author, message)
     }
 
+    /// For a commit that is only ever tested.
+    pub fn commit_plainly(&self, parent: &CommitId, changes: &[Change]) -> Result<CommitId> {
+        let mirror = self.open_mirror()?;
+        let tree = apply(&mirror, mirror.find_commit(oid(parent)?)?.tree_id(), changes)?;
+        write(&mirror, tree, &[parent], "nodgate", "Restore the original checks")
+    }
+
     /// A filter, such as git-crypt's, is a program of the user's, which we never run.
     /// Without it, what should be encrypted would be committed in the clear.
     fn refuse_filtered(&self, changes: &[Change]) -> Result<()> {

@@ -50,7 +50,7 @@ impl Source {
         })
     }
 
-    fn exclusively<T>(&self, update: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub(super) fn exclusively<T>(&self, update: impl FnOnce() -> Result<T>) -> Result<T> {
         let turn = UPDATES.lock().entry(self.mirror.clone()).or_default().clone();
         let _turn = turn.lock();
         // Nobody else writes here, so a lock file was left by a crash.
@@ -132,8 +132,11 @@ impl Source {
 
     /// The base branch's files as they are now.
     pub fn snapshot(&self) -> Result<Snapshot> {
-        let commit = oid(&self.refresh()?)?;
-        let mirror = self.open_mirror()?;
+        self.snapshot_at(&self.refresh()?)
+    }
+
+    pub fn snapshot_at(&self, commit: &CommitId) -> Result<Snapshot> {
+        let (mirror, commit) = (self.open_mirror()?, oid(commit)?);
         let tree = mirror.find_commit(commit)?.tree_id();
         Ok(Snapshot { mirror, tree })
     }

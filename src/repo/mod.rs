@@ -7,6 +7,7 @@ mod checkout;
 mod combine;
 mod commit;
 mod diff;
+mod edits;
 pub mod large;
 mod locks;
 mod mirror;
@@ -24,6 +25,7 @@ use git2::{ErrorCode, Oid, Repository, RepositoryOpenFlags, Signature};
 pub use advance::Landing;
 pub use commit::Change;
 pub use diff::DiffStat;
+pub use edits::Edit;
 pub use mirror::Snapshot;
 
 use crate::workflow::CommitId;

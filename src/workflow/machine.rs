@@ -34,6 +34,22 @@ pub enum Event {
     Failed {
         failure: Failure,
     },
+    /// The gate's command passed, but not with the base's checks, or with skips added.
+    Weakened {
+        failure: Failure,
+    },
+    /// The stage's precheck failed, so its agent did not run.
+    Unfit {
+        failure: Failure,
+    },
+    /// A person lets the job past a gate that the base fails too.
+    Accepted,
+    /// A person's commit takes the place of the head.
+    Adopted {
+        base: CommitId,
+        commit: CommitId,
+    },
+    NothingToAdopt,
     Approved,
     Rejected {
         by: String,
@@ -75,6 +91,11 @@ impl Event {
             Self::Saved => "save",
             Self::Passed => "gate_pass",
             Self::Failed { .. } => "gate_fail",
+            Self::Weakened { .. } => "gate_guard",
+            Self::Unfit { .. } => "precheck_fail",
+            Self::Accepted => "accept_known_failure",
+            Self::Adopted { .. } => "adopt",
+            Self::NothingToAdopt => "continue",
             Self::Approved => "approve",
             Self::Rejected { .. } => "reject",
             Self::Combined { .. } => "combine",
@@ -117,9 +138,14 @@ pub fn decide(
     let was_asking = matches!(before.status(), Status::Waiting | Status::Blocked);
     let opened = match &job.step {
         Step::Ask(gate) => Some(Effect::AskApproval(*gate)),
+        Step::Vouch => template
+            .last_approval()
+            .or(job.disputes.first().map(|(gate, _)| *gate))
+            .map(Effect::AskApproval),
         Step::Blocked { stop, .. } => Some(Effect::AskAboutStop(stop.clone())),
         Step::Done { .. } | Step::Cancelled => Some(Effect::Ended),
         Step::Start
+        | Step::Resume(_)
         | Step::Work
         | Step::Save(_)
         | Step::Check(_)
@@ -164,12 +190,38 @@ impl Machine<'_> {
                 self.fail(self.job.stage, failure)
             }
             (S::Save(then), E::Saved) => (**then).clone(),
-            (S::Check(gate), E::Passed) | (S::Ask(gate), E::Approved) => self.pass(*gate),
-            (S::Check(gate), E::Failed { failure }) => self.fail(*gate, failure),
-            (S::Ask(gate), E::Rejected { by, reason }) => {
-                self.job.cycles.fill(0);
-                self.fail(*gate, Failure { kind: FailureKind::Rejected { by }, output: reason })
+            (S::Work, E::Unfit { failure }) => self.fail(self.job.stage, failure),
+            (S::Check(gate), E::Passed) => {
+                self.job.disputes.retain(|(other, _)| other != gate);
+                self.job.accepted.retain(|other| other != gate);
+                self.pass(*gate)
             }
+            (S::Check(gate), E::Weakened { failure }) => self.guard(*gate, failure),
+            (S::Check(gate), E::Failed { failure }) => self.fail(*gate, failure),
+            (S::Ask(gate), E::Approved) => {
+                self.job.vouched = Some(self.job.head.clone());
+                self.pass(*gate)
+            }
+            (S::Vouch, E::Approved) => {
+                self.job.vouched = Some(self.job.head.clone());
+                self.go_on()
+            }
+            (S::Ask(gate), E::Rejected { by, reason }) => self.reject(*gate, by, reason),
+            (S::Vouch, E::Rejected { by, reason }) => {
+                let gate = self.job.disputes.first().ok_or(OutOfTurn)?.0;
+                self.reject(gate, by, reason)
+            }
+            (S::Blocked { stop: Stop { remedy: Remedy::RetryOrAccept, .. }, .. }, E::Accepted) => {
+                let (gate, failure) = self.job.fixing.clone().ok_or(OutOfTurn)?;
+                self.job.accepted.push(gate);
+                // With a base that fails, the guard can prove nothing about changed checks.
+                if !failure.changed_checks.is_empty() {
+                    self.dispute(gate, failure);
+                }
+                self.pass(gate)
+            }
+            (S::Resume(then), E::NothingToAdopt) => (**then).clone(),
+            (S::Resume(_), E::Adopted { base, commit }) => self.adopt(base, commit),
             (S::Deliver, E::Combined { base, commit, conflict }) => {
                 self.combine(base, commit, conflict)
             }
@@ -178,13 +230,23 @@ impl Machine<'_> {
             (S::Land(_), E::Overtaken) => S::Deliver,
             (S::Land(commit), E::Landed) => S::Done { landed: Some(commit.clone()) },
             (
-                S::Start | S::Work | S::Save(_) | S::Check(_) | S::Deliver | S::Land(_),
+                S::Start
+                | S::Work
+                | S::Resume(_)
+                | S::Save(_)
+                | S::Check(_)
+                | S::Deliver
+                | S::Land(_),
                 E::Halted { stop },
             ) => S::Blocked { stop, stage: self.job.stage, resume: step.clone().into() },
             (S::Blocked { stage, resume, .. }, E::Retried) => {
                 self.job.cycles.fill(0);
                 (self.job.stage, self.job.retries) = (*stage, 0);
-                (**resume).clone()
+                // Not where the branch is yet to get the job's own commit, or the base may have it already.
+                match **resume {
+                    S::Start | S::Save(_) | S::Land(_) | S::Resume(_) => (**resume).clone(),
+                    _ => S::Resume(resume.clone()),
+                }
             }
             // Not while landing: the branch may have moved already.
             (
@@ -193,6 +255,8 @@ impl Machine<'_> {
                 | S::Save(_)
                 | S::Check(_)
                 | S::Ask(_)
+                | S::Vouch
+                | S::Resume(_)
                 | S::Deliver
                 | S::Blocked { .. },
                 E::Cancelled,
@@ -203,6 +267,8 @@ impl Machine<'_> {
                 | S::Save(_)
                 | S::Check(_)
                 | S::Ask(_)
+                | S::Vouch
+                | S::Resume(_)
                 | S::Deliver
                 | S::Land(_)
                 | S::Blocked { .. }
@@ -215,7 +281,7 @@ impl Machine<'_> {
 
     fn enter(&mut self, stage: usize) -> Step {
         let Some(entered) = self.template.stages.get(stage) else {
-            return Step::Done { landed: None };
+            return self.unvouched().unwrap_or(Step::Done { landed: None });
         };
         (self.job.stage, self.job.retries) = (stage, 0);
         if entered.delivers { self.owed() } else { Step::Work }
@@ -242,7 +308,7 @@ impl Machine<'_> {
         let stage = self.job.stage;
         match self.template.stages[stage].gate {
             Gate::Auto => self.pass(stage),
-            Gate::TestsPass | Gate::AgentReview => Step::Check(stage),
+            Gate::TestsPass | Gate::MetricThreshold | Gate::AgentReview => Step::Check(stage),
             Gate::HumanApprove => Step::Ask(stage),
         }
     }
@@ -250,56 +316,123 @@ impl Machine<'_> {
     fn pass(&mut self, gate: usize) -> Step {
         self.job.passed[gate] = Some(self.job.head.clone());
         self.job.fixing.take_if(|(failed, _)| *failed == gate);
+        self.go_on()
+    }
+
+    fn go_on(&mut self) -> Step {
         let stage = self.job.stage;
         if self.template.stages[stage].delivers { self.owed() } else { self.enter(stage + 1) }
     }
 
     /// The first gate that the head must still pass before it is delivered. People are asked last.
     fn owed(&self) -> Step {
-        let gates = |wanted| {
-            self.template
-                .stages
-                .iter()
-                .enumerate()
-                .filter(move |(_, stage)| stage.gate == wanted)
-                .map(|(index, _)| index)
-        };
         let lacks = |gate: &usize| self.job.passed[*gate].as_ref() != Some(&self.job.head);
-        let tests = gates(Gate::TestsPass).find(lacks).map(Step::Check);
-        let approval = gates(Gate::HumanApprove).next_back().filter(lacks).map(Step::Ask);
-        tests.or(approval).unwrap_or(Step::Deliver)
+        let has_command = |gate: &usize| {
+            matches!(self.template.stages[*gate].gate, Gate::TestsPass | Gate::MetricThreshold)
+        };
+        let tests =
+            (0..self.template.stages.len()).filter(has_command).find(lacks).map(Step::Check);
+        let approval = self.template.last_approval().filter(lacks).map(Step::Ask);
+        tests.or(approval).or(self.unvouched()).unwrap_or(Step::Deliver)
+    }
+
+    fn unvouched(&self) -> Option<Step> {
+        (!self.job.disputes.is_empty() && self.job.vouched.as_ref() != Some(&self.job.head))
+            .then_some(Step::Vouch)
+    }
+
+    /// The work goes back once, at no cost in cycles. After that the change is a person's to judge.
+    fn guard(&mut self, gate: usize, failure: Failure) -> Step {
+        let may_go_back = !std::mem::replace(&mut self.job.was_warned, true)
+            && self.template.stages[gate].on_fail == OnFail::Rework;
+        if let Some(target) = self.template.rework_target(gate, 0).filter(|_| may_go_back) {
+            self.job.reworks += 1;
+            return self.send_back(gate, target, failure);
+        }
+        self.dispute(gate, failure);
+        self.pass(gate)
+    }
+
+    fn dispute(&mut self, gate: usize, failure: Failure) {
+        let is_known = |(other, known): &(usize, Failure)| {
+            *other == gate && known.changed_checks == failure.changed_checks
+        };
+        if !self.job.disputes.iter().any(is_known) {
+            self.job.vouched = None;
+        }
+        self.job.disputes.retain(|(other, _)| *other != gate);
+        self.job.disputes.push((gate, failure));
+    }
+
+    fn reject(&mut self, gate: usize, by: String, reason: String) -> Step {
+        self.job.cycles.fill(0);
+        self.fail(gate, Failure::new(FailureKind::Rejected { by }, reason))
     }
 
     fn fail(&mut self, gate: usize, failure: Failure) -> Step {
-        let (stage, target) = (&self.template.stages[gate], self.template.rework_target(gate));
-        let what = failure.kind.text();
+        let (stage, cycles, what) =
+            (&self.template.stages[gate], self.job.cycles[gate], failure.kind.text());
         let by_person = matches!(failure.kind, FailureKind::Rejected { .. });
-        let is_setup = |failure: &Failure| failure.kind == FailureKind::Setup;
-        let is_setup_again = is_setup(&failure)
-            && self.job.fixing.as_ref().is_some_and(|(_, before)| is_setup(before));
-        let reason = match target {
+        let nearest = self.template.rework_target(gate, 0);
+        let reason = match nearest {
             None => Some(text!("stop-no-writer", what = what)),
-            // More attempts would only cost money: the agent has had its chance, and cannot install anything.
-            Some(_) if is_setup_again => Some(text!("stop-setup")),
             Some(_) if stage.on_fail == OnFail::Block => Some(text!("stop-blocked", what = what)),
-            Some(_) if !by_person && self.job.cycles[gate] >= stage.max_cycles => {
-                Some(text!("stop-cycles", what = what, count = stage.max_cycles))
-            }
-            Some(_) => None,
+            Some(_) if by_person || cycles < stage.max_cycles => None,
+            Some(_) if failure.kind == FailureKind::Setup => Some(text!("stop-setup")),
+            Some(_) => Some(text!("stop-cycles", what = what, count = stage.max_cycles)),
         };
-        let stop = reason.map(|reason| Stop::new(reason, &failure.output));
-        let (failed_in, again) = (self.job.stage, target.unwrap_or(gate));
-        // Every gate from there on runs again, even if the commit stays the same.
-        self.job.passed[again..].fill(None);
+        let Some(reason) = reason else {
+            // An earlier stage has no part in a conflict or a missing program.
+            let times = if matches!(failure.kind, FailureKind::Conflict | FailureKind::Setup) {
+                0
+            } else {
+                cycles
+            };
+            self.job.cycles[gate] += u32::from(!by_person);
+            self.job.reworks += 1;
+            return self.send_back(
+                gate,
+                self.template.rework_target(gate, times).unwrap_or(gate),
+                failure,
+            );
+        };
+        let remedy =
+            if failure.on_base == Some(true) { Remedy::RetryOrAccept } else { Remedy::Retry };
+        let (stop, failed_in, again) = (
+            Stop { remedy, ..Stop::new(reason, &failure.output) },
+            self.job.stage,
+            nearest.unwrap_or(gate),
+        );
+        let resume = self.send_back(gate, again, failure).into();
+        self.job.stage = failed_in;
+        Step::Blocked { stop, stage: again, resume }
+    }
+
+    fn send_back(&mut self, gate: usize, target: usize, failure: Failure) -> Step {
         self.job.fixing = Some((gate, failure));
-        let resume = self.enter(again);
-        if let Some(stop) = stop {
-            self.job.stage = failed_in;
-            return Step::Blocked { stop, stage: again, resume: resume.into() };
-        }
-        self.job.cycles[gate] += u32::from(!by_person);
-        self.job.reworks += 1;
-        resume
+        self.reopen(target);
+        self.enter(target)
+    }
+
+    /// Every gate from `stage` on runs again, even if the commit stays the same.
+    fn reopen(&mut self, stage: usize) {
+        self.job.passed[stage..].fill(None);
+        self.job.vouched = None;
+        self.job.accepted.retain(|gate| *gate < stage);
+    }
+
+    /// The person has done the latest writing stage's work, so its gate is next.
+    fn adopt(&mut self, base: CommitId, commit: CommitId) -> Step {
+        (self.job.base, self.job.head, self.job.fixing, self.job.was_warned) =
+            (base, commit, None, true);
+        let writer = self
+            .template
+            .rework_target(self.job.stage, 0)
+            .filter(|stage| self.template.stages[*stage].gate != Gate::AgentReview);
+        let stage = writer.unwrap_or(self.job.stage);
+        self.reopen(stage);
+        let step = self.enter(stage);
+        if writer.is_some() { self.gate() } else { step }
     }
 
     fn combine(&mut self, base: CommitId, commit: CommitId, conflict: Option<Failure>) -> Step {
@@ -310,6 +443,8 @@ impl Machine<'_> {
             return self.fail(self.job.stage, failure);
         }
         // An approval covers a clean combination. Test results do not.
+        self.job.vouched =
+            self.job.vouched.take().filter(|vouched| *vouched == approved).map(|_| commit.clone());
         for (stage, passed) in self.template.stages.iter().zip(&mut self.job.passed) {
             if stage.gate == Gate::HumanApprove && passed.as_ref() == Some(&approved) {
                 *passed = Some(commit.clone());

@@ -5,12 +5,14 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::{Approval, Gate, Isolation, OnFail, Stage, Template};
+use super::metric::Operator;
+use super::{Approval, Gate, Isolation, Metric, OnFail, Stage, Template};
 use crate::spelling;
 
 const MAX_BYTES: usize = 256 * 1024;
 const MAX_STAGES: usize = 50;
 const MAX_REPEATS: u32 = 100;
+const MOST_RERUNS: u32 = 10;
 const REMIND_AFTER_S: u32 = 4 * 3600;
 const ESCALATE_AFTER_S: u32 = 24 * 3600;
 
@@ -69,6 +71,10 @@ struct GateConfig {
     remind_after_s: Option<u32>,
     escalate_after_s: Option<u32>,
     command: Option<String>,
+    precheck_command: Option<String>,
+    operator: Option<Operator>,
+    threshold: Option<f64>,
+    reruns: Option<u32>,
     cases: Option<IgnoredAny>,
 }
 
@@ -204,6 +210,12 @@ fn check(all: &[Written], index: usize) -> Result<Stage, String> {
         gate: written.gate.unwrap_or_default(),
         command: config.command.clone(),
         inherits_command: written.gate == Some(Gate::TestsPass) && config.command.is_none(),
+        metric: config
+            .operator
+            .zip(config.threshold)
+            .map(|(operator, threshold)| Metric { operator, threshold }),
+        reruns: config.reruns.unwrap_or(0),
+        precheck: config.precheck_command.clone().filter(|command| !command.trim().is_empty()),
         on_fail: written.on_fail.unwrap_or_default(),
         rework_target,
         max_cycles: written.max_cycles.unwrap_or(3),
@@ -214,7 +226,27 @@ fn check(all: &[Written], index: usize) -> Result<Stage, String> {
         delivers: written.deliver.is_some(),
     };
     let Approval { needed, approvers, remind_after_s, escalate_after_s, .. } = &stage.approval;
+    let (is_metric, has_command) = (
+        stage.gate == Gate::MetricThreshold,
+        matches!(stage.gate, Gate::TestsPass | Gate::MetricThreshold),
+    );
     let faults = [
+        (
+            is_metric
+                && (stage.command.is_none()
+                    || stage.metric.is_none_or(|metric| !metric.threshold.is_finite())),
+            "needs a command, an operator such as \">=\", and a threshold in its gate_config",
+        ),
+        (
+            !is_metric && (config.operator.is_some() || config.threshold.is_some()),
+            "has a threshold that nothing would check. Add `gate: metric-threshold`.",
+        ),
+        (
+            stage.precheck.is_some() && stage.delivers,
+            "delivers, so it runs no agent to precheck for",
+        ),
+        (stage.reruns > MOST_RERUNS, "may rerun its command at most 10 times"),
+        (stage.reruns > 0 && !has_command && stage.precheck.is_none(), "has no command to rerun"),
         (
             has_rule && stage.gate != Gate::HumanApprove,
             "says who approves, but asks nobody. Add `gate: human-approve`.",
@@ -234,7 +266,7 @@ fn check(all: &[Written], index: usize) -> Result<Stage, String> {
             "delivers, so it runs no agent to review with",
         ),
         (
-            stage.command.is_some() && stage.gate != Gate::TestsPass,
+            stage.command.is_some() && !has_command,
             "has a command that nothing would run. Add `gate: tests-pass`.",
         ),
         (
@@ -262,6 +294,11 @@ mod tests {
                 "  - name: a\n    gate: human-approve\n    gate_config: {approvers: []}",
                 &["at least one"],
             ),
+            (
+                "  - name: a\n    gate: metric-threshold\n    gate_config: {command: x, threshold: 1}",
+                &["an operator"],
+            ),
+            ("  - name: a\n    gate_config: {operator: '=>'}", &["line 4", ">="]),
             ("  - name: a\n    needs: [b]", &["`a` needs a stage"]),
             ("  - name: a\n  - name: a", &["two stages"]),
             ("  - name: a\n    deliver: merge\n  - name: b", &["must be the last"]),

@@ -40,6 +40,14 @@ pub struct Progress {
     pub fixing: Option<(usize, Failure)>,
     /// Conflict markers were once committed, so each later commit is searched for them.
     pub has_had_conflict: bool,
+    /// The guard has handed the work back, which it does only once.
+    pub was_warned: bool,
+    /// Gates that passed only with checks that the job has changed, and the evidence.
+    pub disputes: Vec<(usize, Failure)>,
+    /// The commit for which a person has approved those changes.
+    pub vouched: Option<CommitId>,
+    /// Gates whose failure a person has accepted, as the base has it too.
+    pub accepted: Vec<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,6 +62,10 @@ pub enum Step {
     Check(usize),
     /// A person decides, for this stage's gate.
     Ask(usize),
+    /// A person decides about changed checks that no approval has covered.
+    Vouch,
+    /// After a retry: has a person committed to the branch?
+    Resume(Box<Step>),
     Deliver,
     /// The intent to move the base branch from `base` to this commit.
     Land(CommitId),
@@ -72,12 +84,25 @@ pub enum Step {
 pub struct Failure {
     pub kind: FailureKind,
     pub output: String,
+    /// Whether the base commit fails this gate too, where that was tried.
+    pub on_base: Option<bool>,
+    /// The existing tests and test settings that the job has changed.
+    pub changed_checks: Vec<String>,
+}
+
+impl Failure {
+    pub fn new(kind: FailureKind, output: String) -> Self {
+        Self { kind, output, on_base: None, changed_checks: Vec::new() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FailureKind {
     Tests,
+    Metric,
+    /// It passes only with checks that the job has changed.
+    Guard,
     /// The test command could not run at all.
     Setup,
     Review,
@@ -91,6 +116,8 @@ impl FailureKind {
     pub fn text(&self) -> Text {
         match self {
             Self::Tests => text!("failure-tests"),
+            Self::Metric => text!("failure-metric"),
+            Self::Guard => text!("failure-guard"),
             Self::Setup => text!("failure-setup"),
             Self::Review => text!("failure-review"),
             Self::Rejected { by } => text!("failure-rejected", name = by),
@@ -111,6 +138,8 @@ pub struct Stop {
 #[serde(rename_all = "snake_case")]
 pub enum Remedy {
     Retry,
+    /// The base fails the gate too, so a person may also let the job past it.
+    RetryOrAccept,
     RaiseBudget,
     /// The job goes on by itself at this time.
     Wait {
@@ -172,16 +201,23 @@ impl Progress {
             retries: 0,
             fixing: None,
             has_had_conflict: false,
+            was_warned: false,
+            disputes: Vec::new(),
+            vouched: None,
+            accepted: Vec::new(),
         }
     }
 
     pub fn status(&self) -> Status {
         match self.step {
             Step::Start => Status::Queued,
-            Step::Work | Step::Save(_) | Step::Check(_) | Step::Deliver | Step::Land(_) => {
-                Status::Running
-            }
-            Step::Ask(_) => Status::Waiting,
+            Step::Work
+            | Step::Resume(_)
+            | Step::Save(_)
+            | Step::Check(_)
+            | Step::Deliver
+            | Step::Land(_) => Status::Running,
+            Step::Ask(_) | Step::Vouch => Status::Waiting,
             Step::Blocked { .. } => Status::Blocked,
             Step::Done { .. } => Status::Done,
             Step::Cancelled => Status::Cancelled,

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Metric;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Template {
     pub name: String,
@@ -19,6 +21,11 @@ pub struct Stage {
     pub command: Option<String>,
     /// The command was filled in from the project, and so follows it at a retry.
     pub inherits_command: bool,
+    pub metric: Option<Metric>,
+    /// How often a command that fails is run again.
+    pub reruns: u32,
+    /// Runs before the agent, whose brief gets the result.
+    pub precheck: Option<String>,
     pub approval: Approval,
     pub on_fail: OnFail,
     pub rework_target: Option<usize>,
@@ -39,6 +46,7 @@ pub enum Gate {
     #[default]
     Auto,
     TestsPass,
+    MetricThreshold,
     AgentReview,
     HumanApprove,
 }
@@ -88,11 +96,17 @@ impl Template {
         Ok(())
     }
 
-    /// The stage that gets the work back when the gate of stage `gate` fails.
-    pub fn rework_target(&self, gate: usize) -> Option<usize> {
+    /// The stage that gets the work back when the gate of stage `gate` fails, as it has `times` before.
+    /// What the nearest stage could not mend may have gone wrong earlier.
+    pub fn rework_target(&self, gate: usize, times: u32) -> Option<usize> {
         let stage = &self.stages[gate];
         // A reviewer who says no is not the one to fix it.
         let end = if stage.gate == Gate::AgentReview { gate } else { gate + 1 };
-        stage.rework_target.or_else(|| self.stages[..end].iter().rposition(Stage::writes))
+        let writers = (0..end).rev().filter(|index| self.stages[*index].writes());
+        stage.rework_target.or_else(|| writers.take(times as usize + 1).last())
+    }
+
+    pub fn last_approval(&self) -> Option<usize> {
+        self.stages.iter().rposition(|stage| stage.gate == Gate::HumanApprove)
     }
 }

@@ -1,4 +1,4 @@
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use proptest::prelude::*;
 
@@ -17,7 +17,7 @@ fn id(name: impl ToString) -> CommitId {
 }
 
 fn failure(kind: FailureKind) -> Failure {
-    Failure { kind, output: "why".into() }
+    Failure::new(kind, "why".into())
 }
 
 fn worked(name: &str) -> Event {
@@ -29,8 +29,8 @@ fn after(template: &Template, events: impl IntoIterator<Item = Event>) -> Progre
     let mut job = Progress::new(template);
     for event in [Event::Started { base: id("base") }].into_iter().chain(events) {
         job = decide(template, &job, event).unwrap().0;
-        if let Ok((saved, _)) = decide(template, &job, Event::Saved) {
-            job = saved;
+        for routine in [Event::NothingToAdopt, Event::Saved] {
+            job = decide(template, &job, routine).map_or(job, |(next, _)| next);
         }
     }
     job
@@ -94,6 +94,31 @@ fn a_moved_base_needs_new_tests_and_a_conflict_needs_a_new_approval() {
     assert_eq!(after(&standard(), [conflict, up_to_approval()].concat()).step, Step::Ask(2));
 }
 
+#[test]
+fn a_gate_that_fails_again_sends_the_work_further_back() {
+    let template =
+        template("{name: design}, {name: notes, read_only: true}, {name: build, gate: tests-pass}");
+    let (failed, mut events) =
+        (Event::Failed { failure: failure(FailureKind::Tests) }, vec![worked("a"); 3]);
+    for (stage, stages_to_run) in [(2, 1), (0, 3), (0, 3)] {
+        events.push(failed.clone());
+        assert_eq!(after(&template, events.clone()).stage, stage);
+        events.extend(vec![worked("b"); stages_to_run]);
+    }
+}
+
+#[test]
+fn the_guard_hands_back_once_and_then_one_approval_covers_it() {
+    let weakened = Event::Weakened { failure: failure(FailureKind::Guard) };
+    let twice = vec![worked("a"), weakened.clone(), worked("a"), weakened.clone()];
+    assert_eq!(after(&standard(), twice[..2].to_vec()).step, Step::Work);
+    assert_eq!(after(&template("{name: a, gate: tests-pass}"), twice.clone()).step, Step::Vouch);
+    let moved = Event::Combined { base: id("b"), commit: id("c"), conflict: None };
+    let approved =
+        [twice, vec![worked("a"), Event::Passed, Event::Approved, moved, weakened]].concat();
+    assert_eq!(after(&standard(), approved).step, Step::Deliver);
+}
+
 fn any_template() -> impl Strategy<Value = Template> {
     let gates = |gates: &'static [&str]| prop::sample::select(gates);
     let on_fail = || gates(&["rework", "rework", "block"]);
@@ -134,6 +159,17 @@ fn accepted(template: &Template, job: &Progress, fresh: usize) -> Vec<(Event, Pr
         Event::Passed,
         Event::Passed,
         Event::Failed { failure: failure(FailureKind::Tests) },
+        Event::Failed { failure: Failure { on_base: Some(true), ..failure(FailureKind::Tests) } },
+        Event::Weakened {
+            failure: Failure {
+                changed_checks: vec![fresh.to_string()],
+                ..failure(FailureKind::Guard)
+            },
+        },
+        Event::Unfit { failure: failure(FailureKind::Tests) },
+        Event::Accepted,
+        Event::Adopted { base: id("base"), commit: id(fresh) },
+        Event::NothingToAdopt,
         Event::Approved,
         Event::Approved,
         Event::Rejected { by: "ana".into(), reason: "no".into() },
@@ -145,7 +181,16 @@ fn accepted(template: &Template, job: &Progress, fresh: usize) -> Vec<(Event, Pr
         Event::Halted { stop },
         Event::Retried,
     ];
+    let has_command =
+        matches!(job.step, Step::Check(gate) if template.stages[gate].gate != Gate::AgentReview);
+    let needs_one = |event: &Event| {
+        matches!(
+            event,
+            Event::Weakened { .. } | Event::Failed { failure: Failure { on_base: Some(_), .. } }
+        )
+    };
     all.into_iter()
+        .filter(|event| has_command || !needs_one(event))
         .filter_map(|event| Some((event.clone(), decide(template, job, event).ok()?.0)))
         .collect()
 }
@@ -158,6 +203,8 @@ proptest! {
     fn nothing_lands_without_its_gates(template in any_template(), picks in prop::collection::vec(any::<prop::sample::Index>(), 150)) {
         let mut job = Progress::new(&template);
         let (mut checked, mut approved) = (HashSet::new(), HashSet::new());
+        // By gate: the commit on which it last passed only with changed checks, unless a person has approved since.
+        let mut doubted = HashMap::new();
         for (fresh, pick) in picks.into_iter().enumerate() {
             let options = accepted(&template, &job, fresh);
             if options.is_empty() {
@@ -166,7 +213,22 @@ proptest! {
             }
             let (event, next) = pick.get(&options).clone();
             let head = job.head.0.clone();
+            match (&job.step, &event) {
+                (Step::Check(gate), Event::Weakened { .. }) => drop(doubted.insert(*gate, head.clone())),
+                (Step::Check(gate), Event::Passed) => drop(doubted.remove(gate)),
+                (_, Event::Approved) => doubted.clear(),
+                _ => {}
+            }
+            if matches!(next.step, Step::Land(_) | Step::Done { .. }) {
+                prop_assert!(!doubted.values().any(|commit| *commit == head), "changed checks went unseen");
+            }
             match (&job.step, event) {
+                (Step::Check(gate), Event::Weakened { .. }) if next.reworks == job.reworks => drop(checked.insert((*gate, head))),
+                (_, Event::Accepted) => {
+                    let (gate, failure) = job.fixing.clone().unwrap();
+                    prop_assert_eq!(failure.on_base, Some(true));
+                    checked.insert((gate, head));
+                }
                 (Step::Check(gate), Event::Passed) => drop(checked.insert((*gate, head))),
                 (_, Event::Approved) => drop(approved.insert(head)),
                 (_, Event::Rejected { .. }) => drop(approved.remove(&head)),
@@ -175,7 +237,7 @@ proptest! {
                     for (gate, stage) in template.stages.iter().enumerate() {
                         prop_assert!(match stage.gate {
                             Gate::Auto => true,
-                            Gate::TestsPass => checked.contains(&(gate, head.clone())),
+                            Gate::TestsPass | Gate::MetricThreshold => checked.contains(&(gate, head.clone())),
                             Gate::AgentReview => checked.iter().any(|(passed, _)| *passed == gate),
                             Gate::HumanApprove => approved.contains(&head),
                         }, "gate {gate} was skipped");
@@ -190,11 +252,11 @@ proptest! {
     #[test]
     fn a_job_left_alone_ends_or_waits(template in any_template(), picks in prop::collection::vec(any::<prop::sample::Index>(), 1..20)) {
         let mut job = Progress::new(&template);
-        for (fresh, pick) in picks.iter().cycle().take(400).enumerate() {
+        for (fresh, pick) in picks.iter().cycle().take(2000).enumerate() {
             let mut options = accepted(&template, &job, fresh);
             // A base that never stops moving is other people's doing, and so are their answers and their limits.
             options.retain(|(event, _)| !matches!(event,
-                Event::Overtaken | Event::Combined { conflict: None, .. } | Event::Limited { .. } | Event::Resumed | Event::Retried | Event::Approved | Event::Rejected { .. }));
+                Event::Overtaken | Event::Combined { conflict: None, .. } | Event::Limited { .. } | Event::Resumed | Event::Accepted | Event::Retried | Event::Approved | Event::Rejected { .. }));
             if !options.is_empty() {
                 job = pick.get(&options).1.clone();
             }

@@ -103,6 +103,7 @@ async fn every_route_wants_a_token_and_a_viewer_changes_nothing() {
     let project = json!({"id": "x", "repo": world.path("shop")});
     let resource = json!({"id": "x", "endpoint": world.model.url, "flavor": "openai"});
     let bodies = json!({
+    "/api/prompts": {"role": "x"},
         "/api/jobs/{id}/notes": {"text": "x"},
         "/api/jobs": {"project": "shop", "text": "x"},
         "/api/decisions/{id}": {"choice": "approve"},
@@ -121,6 +122,7 @@ async fn every_route_wants_a_token_and_a_viewer_changes_nothing() {
     });
     let for_admins = [
         "/api/components",
+        "/api/prompts",
         "/api/users",
         "/api/teams",
         "/api/resources",

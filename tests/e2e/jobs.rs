@@ -66,7 +66,7 @@ async fn a_missing_test_program_is_a_set_up_problem() {
         &["still cannot run", "no-such-program"],
     );
     let runs = world.runs_by(1, "engineer").await;
-    assert!(runs.len() == 2 && runs[1]["brief"].as_str().unwrap().contains("set-up problem"));
+    assert!(runs.len() == 4 && runs[1]["brief"].as_str().unwrap().contains("set-up problem"));
     world.run("project set shop --test true").await;
     world.run("retry 1").await;
     world.expect(1, "waiting").await;

@@ -120,8 +120,7 @@ async fn a_repository_that_has_gone_stops_its_job_with_the_cause() {
 async fn audit_verify_fails_on_an_edited_log() {
     let mut world = World::new().await;
     world.stop().await;
-    let url = format!("sqlite:{}", world.path(".local/share/nodgate/nodgate.db").display());
-    let database = sqlx::SqlitePool::connect(&url).await.unwrap();
+    let database = world.database().await;
     sqlx::query(
         "UPDATE audit SET detail = replace(detail, '100', '900') WHERE action = 'grant.add'",
     )

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use futures_util::future::join_all;
 
 use crate::support::chat::Kind;
-use crate::support::{Reply, World};
+use crate::support::{Reply, World, processes_with, until};
 
 const PLATFORMS: [Kind; 4] = [Kind::Telegram, Kind::Slack, Kind::Mattermost, Kind::Discord];
 const PEOPLE: usize = 200;
@@ -52,4 +52,53 @@ async fn presses_among_200_conversations() {
     println!("a press: p50 {median:.1?}, p99 {p99:.1?}, worst {:.1?}", times[PEOPLE - 1]);
     println!("under load: {:.1} MB", world.resident_kb() / 1024.0);
     world.expect(PEOPLE as u32, "done").await;
+}
+
+#[tokio::test]
+#[ignore = "a measurement"]
+async fn status_and_dispatch_among_100_000_past_jobs() {
+    let world = World::with_engineer("true").await;
+    world.template("t", "{name: work}").await;
+    world.dispatch("Work --template t", "done").await;
+    let ana = world.user("ana", "operator").await;
+    for past in [0, 100_000] {
+        let database = world.database().await;
+        let copies = "WITH RECURSIVE n(i) AS (SELECT 1 WHERE ?1 UNION ALL SELECT i + 1 FROM n WHERE i < ?1)
+            INSERT INTO jobs (handle, project, title, requester, agent, branch, cap, status, template, progress, facts, created_at, updated_at)
+            SELECT i, project, title, requester, agent, branch, cap, status, template, progress, facts, created_at, updated_at FROM n, jobs WHERE id = 1;
+            INSERT INTO runs (job_id, stage, agent, status, brief, started_at, commit_id)
+            SELECT jobs.id, stage, runs.agent, runs.status, brief, started_at, commit_id FROM jobs, runs WHERE ?1 AND runs.id = 1";
+        sqlx::query(copies).bind(past).execute(&database).await.unwrap();
+        database.close().await;
+        let status = median(async || drop(ana.asks("/status", "").await)).await;
+        let job = async || drop(world.run("dispatch shop Work --template t --wait").await);
+        println!("{past} past jobs: /status {status:.1?}, a job {:.1?}", median(job).await);
+    }
+}
+
+#[tokio::test]
+#[ignore = "a measurement"]
+async fn a_cancel() {
+    let marker = format!("8{}", std::process::id());
+    let world = World::with_engineer(&format!("trap '' TERM; sleep {marker}")).await;
+    let running = || processes_with(&format!("sleep\0{marker}\0"));
+    world.run("dispatch shop Work").await;
+    until("the agent", async || running() == 1).await;
+    let start = Instant::now();
+    world.run("cancel 1").await;
+    until("its end", async || running() == 0).await;
+    println!("a cancel: {:.1?}", start.elapsed());
+}
+
+async fn median(what: impl AsyncFn()) -> Duration {
+    // Slowly enough that the platform's rate limit has no say.
+    let (mut beat, mut times) = (tokio::time::interval(Duration::from_millis(1100)), Vec::new());
+    for _ in 0..15 {
+        beat.tick().await;
+        let start = Instant::now();
+        what().await;
+        times.push(start.elapsed());
+    }
+    times.sort();
+    times[times.len() / 2]
 }

@@ -33,6 +33,10 @@ if [ "$1" = test ]; then
     need npm npm npm npm
     need git-lfs git-lfs git-lfs git-lfs
     need podman podman podman podman
+    need go golang-go golang go
+    need javac default-jdk-headless java-devel jdk-openjdk
+    [ -e /usr/share/java/junit4.jar ] || need junit4 junit4 junit junit
+    /usr/bin/python3 -c 'import pytest' 2>/dev/null || need python3-pytest python3-pytest python3-pytest python-pytest
     need runc runc runc runc
     need catatonit catatonit catatonit catatonit
     need busybox busybox-static busybox busybox

@@ -8,6 +8,7 @@ use utoipa_axum::routes;
 use super::{Answer, Body, Call, Path, Routes};
 use crate::catalog::agents::{self, Agent, Assignment};
 use crate::catalog::resources::{self, Resource};
+use crate::catalog::role_prompts::{self, RolePrompt};
 use crate::catalog::templates::{self, Summary};
 use crate::components::{Component, Components, Installation, Wanted};
 use crate::gateway::trial::{self, Trial};
@@ -24,6 +25,7 @@ pub fn routes() -> Routes {
         .routes(routes!(add_agent, list_agents))
         .routes(routes!(assign_role, list_roles))
         .routes(routes!(add_template, list_templates))
+        .routes(routes!(set_prompt, list_prompts))
         .routes(routes!(list_components))
         .routes(routes!(install_component))
 }
@@ -123,6 +125,18 @@ async fn add_template(call: Call, Body(file): Body<TemplateFile>) -> Answer<Summ
 #[utoipa::path(get, path = "/api/templates", responses((status = OK, body = Vec<Summary>)))]
 async fn list_templates(call: Call) -> Answer<Vec<Summary>> {
     call.read(async |db, _| templates::list(db).await).await
+}
+
+/// Replace or restore what a role is told about how to work
+#[utoipa::path(post, path = "/api/prompts", request_body = RolePrompt, responses((status = OK, body = RolePrompt)))]
+async fn set_prompt(call: Call, Body(prompt): Body<RolePrompt>) -> Answer<RolePrompt> {
+    call.change(async |tx, actor| role_prompts::put(tx, actor, prompt).await).await
+}
+
+/// List the roles' prompts
+#[utoipa::path(get, path = "/api/prompts", responses((status = OK, body = Vec<RolePrompt>)))]
+async fn list_prompts(call: Call) -> Answer<Vec<RolePrompt>> {
+    call.read(async |db, actor| role_prompts::list(db, actor).await).await
 }
 
 impl Call {

@@ -121,9 +121,11 @@ struct Verdict {
     reason: Option<String>,
     /// Refuse unless this is the commit in question.
     commit: Option<String>,
+    /// With a retry, the agent that is to take the stage over.
+    agent: Option<String>,
 }
 
-/// Approve, reject, retry, raise the budget of, or cancel a job
+/// Approve, reject, retry, accept the known failure of, raise the budget of, or cancel a job
 #[utoipa::path(post, path = "/api/jobs/{id}/{choice}", params(("id" = JobId, Path), ("choice" = Choice, Path)), request_body = Verdict, responses((status = OK, body = JobView)))]
 async fn decide(
     call: Call,
@@ -132,6 +134,9 @@ async fn decide(
 ) -> Answer<JobView> {
     let answer = answers::Answer { choice, note: verdict.reason.as_deref() };
     call.change(async |tx, actor| {
+        if let Some(agent) = verdict.agent.as_ref().filter(|_| choice == Choice::Retry) {
+            jobs::hand_over(tx, actor, id, agent).await?;
+        }
         Ok(answers::on_job(tx, actor, &call.app.sandbox, id, answer, verdict.commit.as_deref())
             .await?
             .into())

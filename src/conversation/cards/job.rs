@@ -5,15 +5,15 @@ use channels::{Block, Button, Span, Tone};
 
 use super::Card;
 use crate::clip;
-use crate::conversation::buttons::Action;
-use crate::decisions::{self, Decision};
+use crate::conversation::buttons::{Action, fingerprint};
+use crate::decisions::{self, Choice, Decision};
 use crate::egress::Host;
 use crate::ids::{JobId, Subject};
 use crate::jobs::{self, Job};
 use crate::projects;
 use crate::store::Db;
 use crate::text::Text;
-use crate::workflow::{FailureKind, Status};
+use crate::workflow::{FailureKind, Status, Step};
 
 const STOP_OUTPUT: usize = 900;
 const REWORK_OUTPUT: usize = 400;
@@ -32,6 +32,12 @@ pub async fn write(db: &mut Db, id: JobId, card: &mut Card) -> Result<()> {
         refused.retain(|host| !project.environment.allows(host));
     }
     let approver = decisions::approver(&mut snapshot, Subject::Job(id)).await?;
+    let mut others = Vec::new();
+    if matches!(&job.progress.step, Step::Blocked { resume, .. } if **resume == Step::Work)
+        && asking.as_ref().is_some_and(|it| it.options.contains(&Choice::Retry))
+    {
+        others = jobs::runs::other_agents(&mut snapshot, id).await?;
+    }
     snapshot.commit().await?;
     let (status, diff) = (job.status(), job.facts.diff);
 
@@ -51,6 +57,7 @@ pub async fn write(db: &mut Db, id: JobId, card: &mut Card) -> Result<()> {
     });
     card.line(size.into_iter().chain(job.checks()));
 
+    job.warnings().into_iter().for_each(|warning| card.line([warning]));
     card.line(job.fixing());
     let doing = asking.as_ref().map_or_else(|| job.doing(), |decision| decision.question.clone());
     if status == Status::Blocked {
@@ -58,7 +65,7 @@ pub async fn write(db: &mut Db, id: JobId, card: &mut Card) -> Result<()> {
     }
     let mut is_clipped = false;
     if let Some(output) = job.output() {
-        let room = if status == Status::Blocked { STOP_OUTPUT } else { REWORK_OUTPUT };
+        let room = if status == Status::Running { REWORK_OUTPUT } else { STOP_OUTPUT };
         is_clipped = output.trim_end().len() > room;
         let is_prose = job.progress.fixing.as_ref().is_some_and(|(_, failure)| {
             failure.output == output
@@ -94,6 +101,14 @@ pub async fn write(db: &mut Db, id: JobId, card: &mut Card) -> Result<()> {
         Some(decision) => {
             card.line(who_approves(decision, &job));
             card.offer(decision);
+            for agent in others.iter().filter(|_| card.capabilities.buttons) {
+                let label = text!("retry-with", agent = agent).plain(card.voice);
+                card.message.buttons.push(Button {
+                    id: Action::HandTo(fingerprint(agent)).id(&decision.handle),
+                    label,
+                    tone: Tone::Plain,
+                });
+            }
         }
         None if !status.has_ended() => card.button(Action::Stop, &job.handle),
         None => {}
@@ -115,7 +130,7 @@ pub async fn write(db: &mut Db, id: JobId, card: &mut Card) -> Result<()> {
             text!("allow-host", host = format!("{}{shown}", if shown == name { "" } else { "…" }))
                 .plain(card.voice);
         card.message.buttons.push(Button {
-            id: Action::for_host(&host).id(&job.handle),
+            id: Action::Host(fingerprint(&host)).id(&job.handle),
             label,
             tone: Tone::Plain,
         });

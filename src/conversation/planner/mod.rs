@@ -31,11 +31,13 @@ use crate::plans::{self, Task};
 use crate::projects::{self, Project};
 use crate::refusal::RefusalKind;
 use crate::store::{Db, Topic};
-use crate::{attachments, jobs, refusal, workers};
+use crate::workflow::Progress;
+use crate::{attachments, clip, jobs, refusal, workers};
 use tools::PlannerTools;
 use turns::Pending;
 
 const MOST_STEPS: usize = 30;
+const MAX_DIFF: usize = 32 * 1024;
 const RECENT_JOBS: u32 = 10;
 
 pub(super) async fn run(conversation: Arc<Conversation>) {
@@ -127,7 +129,20 @@ async fn think(app: &App, turn: &Pending, draft: &watch::Sender<String>) -> Resu
     // A repository that cannot be read is no reason not to talk.
     let own =
         source.run(|source| source.instructions(&source.refresh()?)).await.unwrap_or_default();
-    let system = instructions(&mut db, &project, turn.chat_id, &own).await?;
+    let mut about = None;
+    if let Some(job) = turn.job_id {
+        let job = jobs::named(&mut db, &asker, job).await?;
+        let (context, Progress { base, head, .. }) =
+            (jobs::follow_up::context(&mut db, &job).await?, job.progress);
+        let patch =
+            source.run(move |source| source.patch(&base, &head, false)).await.unwrap_or_default();
+        about = Some(prompt!(
+            "job_with_diff",
+            context = context,
+            diff = clip::middle(&String::from_utf8_lossy(&patch), MAX_DIFF)
+        ));
+    }
+    let system = instructions(&mut db, &project, turn.chat_id, &own, about).await?;
     let history = turns::history(&mut db, turn).await?;
     let payer = Payer { user: Some(asker.user.name.clone()), ..Payer::default() };
 
@@ -163,6 +178,7 @@ async fn instructions(
     project: &Project,
     chat: ChatId,
     own: &[(&str, String)],
+    about: Option<String>,
 ) -> Result<String> {
     let stages: Vec<_> =
         project.workflow(db).await?.stages.into_iter().map(|stage| stage.name).collect();
@@ -183,6 +199,7 @@ async fn instructions(
         roles = roles,
         jobs = jobs,
         plan = plan,
+        about = about,
         instructions = own,
     ))
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::attachments::{self, Owner};
 use crate::catalog::agents::{self, PLANNER};
-use crate::ids::{ChatId, UserId};
+use crate::ids::{ChatId, JobId, UserId};
 use crate::lite::Turn;
 use crate::notices::Origin;
 use crate::people::{Actor, Role};
@@ -25,6 +25,8 @@ pub struct Pending {
     pub user_id: UserId,
     message_id: Option<String>,
     pub said_id: Option<String>,
+    /// The job that it asks about.
+    pub job_id: Option<JobId>,
 }
 
 impl Pending {
@@ -37,6 +39,7 @@ pub struct NewTurn<'a> {
     pub project: &'a str,
     pub text: &'a str,
     pub wants_plan: bool,
+    pub job: Option<JobId>,
     pub said_id: Option<&'a str>,
 }
 
@@ -46,8 +49,8 @@ pub async fn add(tx: &mut Tx, actor: &Actor, origin: &Origin, new: NewTurn<'_>) 
         refuse!(Conflict, "no-planner", project = new.project);
     }
     let insert = sqlx::query_scalar(
-        "INSERT INTO turns (chat_id, project, user_id, message_id, said_id, text, wants_plan, pending)
-         SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, 1 WHERE (SELECT count(*) FROM turns WHERE chat_id = ?1 AND pending) < ?8 RETURNING id",
+        "INSERT INTO turns (chat_id, project, user_id, message_id, said_id, text, wants_plan, job_id, pending)
+         SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?9, 1 WHERE (SELECT count(*) FROM turns WHERE chat_id = ?1 AND pending) < ?8 RETURNING id",
     );
     let insert = insert
         .bind(origin.chat)
@@ -59,6 +62,7 @@ pub async fn add(tx: &mut Tx, actor: &Actor, origin: &Origin, new: NewTurn<'_>) 
         .bind(new.text)
         .bind(new.wants_plan)
         .bind(MOST_PENDING)
+        .bind(new.job)
         .fetch_optional(tx.db())
         .await?;
     tx.wake(Topic::Planner);

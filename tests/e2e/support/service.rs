@@ -346,6 +346,11 @@ impl World {
         self.run(&format!("template add {file}")).await;
     }
 
+    pub async fn database(&self) -> sqlx::SqlitePool {
+        let url = format!("sqlite:{}", self.path(".local/share/nodgate/nodgate.db").display());
+        sqlx::SqlitePool::connect(&url).await.unwrap()
+    }
+
     pub async fn logs(&self, text: &str) {
         until(text, async || self.read("log").contains(text)).await;
     }

@@ -45,7 +45,7 @@ syntax-job = `{ $cmd }job N`
 syntax-diff = `{ $cmd }diff N`
 syntax-approve = `{ $cmd }approve N`
 syntax-reject = `{ $cmd }reject N REASON`
-syntax-retry = `{ $cmd }retry N [HINT]`
+syntax-retry = `{ $cmd }retry N [agent:NAME] [HINT]`
 syntax-raise = `{ $cmd }raise N`
 syntax-cancel = `{ $cmd }cancel N`
 syntax-usage = `{ $cmd }usage`
@@ -53,6 +53,7 @@ syntax-use = `{ $cmd }use PROJECT`
 syntax-new = `{ $cmd }new`
 syntax-language = `{ $cmd }language [CODE]`
 syntax-admit = `{ $cmd }admit N operator|viewer|no`
+syntax-accept = `{ $cmd }accept N`
 syntax-allow = `{ $cmd }allow N`
 syntax-deny = `{ $cmd }deny N`
 syntax-pair = `{ $cmd }pair [CODE]`
@@ -110,6 +111,8 @@ decided =
     }
 answer-too-early = You sent that before the present question was asked, so it does not count. Read the card, then send it again.
 note-too-late = #{ $job } has ended, so nothing would read the note. Dispatch a new job.
+offer-follow-up = #{ $job } has ended. A new job can do that, knowing what #{ $job } did, or send `{ $cmd }dispatch TEXT` to start afresh.
+follow-up-exists = That note has been followed up already, as #{ $job }.
 note-taken =
     { $status ->
         [waiting] Noted for #{ $job }. It is waiting for approval, so the agent will see this only if you reject it.
@@ -145,6 +148,10 @@ choice-reject = Reject
 choice-run = Run plan
 choice-discard = Discard
 choice-retry = Retry
+choice-accept = Accept known failure
+choice-back = Send back with this note
+choice-follow = Start a follow-up job
+retry-with = Hand to { $agent }
 choice-raise = Raise budget
 choice-cancel = Cancel
 choice-admit_operator = Admit as operator

@@ -29,6 +29,12 @@ tests-counted =
        *[other] { $count } tests passed
     }
 tests-passed = tests passed
+tests-flaky = { $result }, but only on a rerun (flaky)
+metric-met = { $stage }: measured { $value }
+base-fails = The base commit fails this gate too.
+base-passes = The base commit passes this gate.
+checks-changed = ⚠️ This job changes existing checks: `{ $files }`
+known-failure = ⚠️ The gate of { $stage } fails, which was accepted as a known failure.
 tests-none = no tests were run
 agent-said = the agent said: “{ $words }”
 review-said = review: “{ $words }”
@@ -48,6 +54,7 @@ doing-start = Queued
 doing-queued = Waiting for a free slot
 doing-after = Starts after { $jobs }
 doing-stage = Working on { $stage }
+doing-fix = { $agent } is on it, at { $stage }
 doing-stage-short = at { $stage }
 doing-activity = { $agent }: `{ $what }`
 doing-question = { $agent } is waiting for an answer: `{ $words }`
@@ -62,6 +69,7 @@ cancelled-on-branch = Cancelled. Its work so far is on the branch `{ $branch }`.
 
 ask-merge = Merge `{ $commit }` into { $branch }?
 ask-stage = Approve { $stage } at `{ $commit }`?
+ask-vouch = Approve the changed checks at `{ $commit }`?
 ask-close = This job changed nothing. Close it?
 ask-question = #{ $job }: { $agent } asks: { $words }
 ask-permission = #{ $job }: { $agent } asks for permission: `{ $words }`
@@ -78,6 +86,8 @@ question-withdrawn = The agent is no longer waiting for this.
 ## Failed gates and stops
 
 failure-tests = The tests failed
+failure-metric = The measurement missed its threshold
+failure-guard = The gate passed only because checks were changed or skipped
 failure-setup = The test command could not run (a set-up problem)
 failure-review = The reviewer asked for changes
 failure-rejected = Rejected by { $name }
@@ -141,6 +151,7 @@ decision-already =
         [allow] answered
         [answer] answered
         [skip] answered
+        [accept] answered
        *[cancel] cancelled
     } this.
 decision-other-options = That is not an answer to this question. The options are: { $options }.
@@ -156,7 +167,7 @@ repo-unreadable = The repository at { $path } cannot be read: { $cause }
 repo-unwritable = The project's repository could not be updated: { $cause }. If another git command is running there, let it finish, then retry.
 branch-missing = The repository at { $path } has no branch `{ $branch }`. Create it, or name another with `--branch`.
 submodule-unreachable = The commit that the submodule { $path } is pinned to cannot be fetched: { $cause }. Run `git submodule update --init --recursive` in the project’s repository, then retry.
-branch-diverged = The branch `{ $branch }` has commits that this job did not make, and they will not be overwritten. Rename that branch, then retry.
+branch-diverged = The branch `{ $branch }` has commits that this job did not make, and they will not be overwritten. Retry runs the gates on them. If the job has made a commit of its own meanwhile, rename that branch first.
 git-missing = git could not be started: { $cause }. Install it on the service's machine, then retry.
 changes-invalid = The agent's changes cannot be committed: { $cause }.
 changes-filtered = The agent changed { $path }, which goes through the git filter `{ $filter }`. nodgate runs no filters, so none of its changes were committed. Retry with a note to leave such files alone.

@@ -58,6 +58,7 @@ component-failed = The installer failed, and what was there before is kept. It e
 template-unattended = It merges without anyone’s approval.
 template-role-empty = No agent has the role { $role }, so the job’s own agent will run that stage.
 template-invalid = The template was not saved: { $cause }
+prompt-size = A role’s prompt can have at most { $kilobytes } KB. Shorten it.
 
 ## Money
 

@@ -40,7 +40,7 @@ syntax-job = `{ $cmd }job N`
 syntax-diff = `{ $cmd }diff N`
 syntax-approve = `{ $cmd }approve N`
 syntax-reject = `{ $cmd }reject N REASON`
-syntax-retry = `{ $cmd }retry N [HINT]`
+syntax-retry = `{ $cmd }retry N [agent:NAME] [HINT]`
 syntax-raise = `{ $cmd }raise N`
 syntax-cancel = `{ $cmd }cancel N`
 syntax-usage = `{ $cmd }usage`
@@ -48,6 +48,7 @@ syntax-use = `{ $cmd }use PROJECT`
 syntax-new = `{ $cmd }new`
 syntax-language = `{ $cmd }language [CODE]`
 syntax-admit = `{ $cmd }admit N operator|viewer|no`
+syntax-accept = `{ $cmd }accept N`
 syntax-allow = `{ $cmd }allow N`
 syntax-deny = `{ $cmd }deny N`
 syntax-pair = `{ $cmd }pair [CODE]`
@@ -104,6 +105,8 @@ decided =
     }
 answer-too-early = このメッセージは現在の確認より前に送信されたため、無効です。カードを確認してから、もう一度送信してください。
 note-too-late = #{ $job } は終了しているため、メモは読まれません。新しいジョブを開始してください。
+offer-follow-up = #{ $job } は終了しています。#{ $job } の内容を引き継いだ新しいジョブで対応できます。一から始めるには `{ $cmd }dispatch TEXT` を送ってください。
+follow-up-exists = そのメモはすでに #{ $job } で対応しています。
 note-taken =
     { $status ->
         [waiting] #{ $job } にメモしました。承認待ちのため、却下した場合にのみエージェントに届きます。
@@ -131,6 +134,10 @@ choice-reject = 差し戻し
 choice-run = プラン実行
 choice-discard = 破棄
 choice-retry = 再試行
+choice-accept = 既知の失敗を許容
+choice-back = このメモを付けて差し戻す
+choice-follow = フォローアップを開始
+retry-with = { $agent } に任せる
 choice-raise = 予算増額
 choice-cancel = キャンセル
 choice-admit_operator = オペレーターで許可

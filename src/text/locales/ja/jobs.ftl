@@ -17,6 +17,12 @@ tests-counted =
        *[other] テスト { $count } 件成功
     }
 tests-passed = テスト成功
+tests-flaky = { $result }（再実行でのみ成功、不安定）
+metric-met = { $stage }: 測定値 { $value }
+base-fails = ベースのコミットもこのゲートに失敗します。
+base-passes = ベースのコミットはこのゲートを通ります。
+checks-changed = ⚠️ このジョブは既存のチェックを変更しています: `{ $files }`
+known-failure = ⚠️ { $stage } のゲートは失敗していますが、既知の失敗として許容されました。
 tests-none = テスト未実行
 agent-said = エージェントの回答：「{ $words }」
 review-said = レビュー：「{ $words }」
@@ -36,6 +42,7 @@ doing-start = 実行待ち
 doing-queued = 実行枠の空き待ち
 doing-after = { $jobs } の完了後に開始
 doing-stage = { $stage } を実行中
+doing-fix = { $agent } が { $stage } で対応中
 doing-stage-short = { $stage } ステージ
 doing-activity = { $agent }：`{ $what }`
 doing-question = { $agent } が回答を待っています: `{ $words }`
@@ -50,6 +57,7 @@ cancelled-on-branch = キャンセルしました。ここまでの作業内容�
 
 ask-merge = `{ $commit }` を { $branch } にマージしますか？
 ask-stage = { $stage }（`{ $commit }` 時点）を承認しますか？
+ask-vouch = `{ $commit }` で変更されたチェックを承認しますか？
 ask-close = このジョブによる変更はありません。クローズしますか？
 ask-question = #{ $job }: { $agent } からの質問: { $words }
 ask-permission = #{ $job }: { $agent } が許可を求めています: `{ $words }`
@@ -64,6 +72,8 @@ question-answered =
 question-withdrawn = エージェントはもうこの回答を待っていません。
 
 failure-tests = テストが失敗しました
+failure-metric = 測定値がしきい値に届きませんでした
+failure-guard = チェックの変更やスキップによってのみゲートを通過しました
 failure-setup = テストコマンドを実行できませんでした（環境設定の問題）
 failure-review = レビュアーが変更を求めました
 failure-rejected = { $name } さんが差し戻しました
@@ -124,6 +134,7 @@ decision-already =
         [allow] 回答しました
         [answer] 回答しました
         [skip] 回答しました
+        [accept] 回答しました
        *[cancel] キャンセルしました
     }。
 decision-other-options = この質問にはその回答を選べません。選択肢：{ $options }
@@ -137,7 +148,7 @@ repo-unreadable = { $path } のリポジトリを読み取れません：{ $caus
 repo-unwritable = プロジェクトのリポジトリを更新できませんでした：{ $cause }。別の git コマンドが実行中の場合は、終了を待ってから再試行してください。
 branch-missing = { $path } のリポジトリにブランチ `{ $branch }` がありません。作成するか、`--branch` で別のブランチを指定してください。
 submodule-unreachable = サブモジュール { $path } が指すコミットを取得できません: { $cause }。プロジェクトのリポジトリで `git submodule update --init --recursive` を実行してから、再試行してください。
-branch-diverged = ブランチ `{ $branch }` にはこのジョブ以外によるコミットがあるため、上書きしません。ブランチ名を変更してから再試行してください。
+branch-diverged = ブランチ `{ $branch }` にこのジョブが作っていないコミットがあり、上書きはしません。再試行するとそれらにゲートを実行します。その間にジョブ自身もコミットしていた場合は、先にそのブランチの名前を変えてください。
 git-missing = git を起動できませんでした：{ $cause }。サービスを実行しているマシンにインストールしてから再試行してください。
 changes-invalid = エージェントの変更をコミットできません：{ $cause }。
 changes-filtered = エージェントが、git フィルター `{ $filter }` の対象である { $path } を変更しました。nodgate はフィルターを実行しないため、エージェントの変更は一切コミットされていません。このようなファイルを変更しないようメモを添えて再試行してください。

@@ -54,6 +54,7 @@ component-failed = インストーラーが失敗しました。以前のもの�
 template-unattended = このテンプレートは、誰の承認も得ずにマージします。
 template-role-empty = { $role } ロールのエージェントがいないため、そのステージはジョブ自体の担当エージェントが実行します。
 template-invalid = テンプレートは保存されませんでした：{ $cause }
+prompt-size = ロールのプロンプトは最大 { $kilobytes } KB です。短くしてください。
 
 period-total = 総
 period-daily = 日次

@@ -40,7 +40,7 @@ syntax-job = `{ $cmd }job N`
 syntax-diff = `{ $cmd }diff N`
 syntax-approve = `{ $cmd }approve N`
 syntax-reject = `{ $cmd }reject N REASON`
-syntax-retry = `{ $cmd }retry N [HINT]`
+syntax-retry = `{ $cmd }retry N [agent:NAME] [HINT]`
 syntax-raise = `{ $cmd }raise N`
 syntax-cancel = `{ $cmd }cancel N`
 syntax-usage = `{ $cmd }usage`
@@ -48,6 +48,7 @@ syntax-use = `{ $cmd }use PROJECT`
 syntax-new = `{ $cmd }new`
 syntax-language = `{ $cmd }language [CODE]`
 syntax-admit = `{ $cmd }admit N operator|viewer|no`
+syntax-accept = `{ $cmd }accept N`
 syntax-allow = `{ $cmd }allow N`
 syntax-deny = `{ $cmd }deny N`
 syntax-pair = `{ $cmd }pair [CODE]`
@@ -104,6 +105,8 @@ decided =
     }
 answer-too-early = 현재 질문이 나오기 전에 보낸 메시지라서 반영되지 않습니다. 카드를 확인한 뒤 다시 보내세요.
 note-too-late = #{ $job } 작업은 이미 끝나서 메모가 전달되지 않습니다. 새 작업을 시작하세요.
+offer-follow-up = #{ $job }은(는) 끝났습니다. #{ $job }의 내용을 이어받은 새 작업으로 처리하거나, `{ $cmd }dispatch TEXT`로 새로 시작할 수 있습니다.
+follow-up-exists = 그 메모는 이미 #{ $job }(으)로 후속 처리되었습니다.
 note-taken =
     { $status ->
         [waiting] #{ $job }에 메모했습니다. 승인 대기 중이므로 반려해야만 에이전트가 보게 됩니다.
@@ -131,6 +134,10 @@ choice-reject = 반려
 choice-run = 계획 실행
 choice-discard = 폐기
 choice-retry = 재시도
+choice-accept = 알려진 실패 수용
+choice-back = 이 메모와 함께 돌려보내기
+choice-follow = 후속 작업 시작
+retry-with = { $agent }에게 넘기기
 choice-raise = 예산 증액
 choice-cancel = 취소
 choice-admit_operator = 운영자로 허가

@@ -17,6 +17,12 @@ tests-counted =
        *[other] 테스트 { $count }개 통과
     }
 tests-passed = 테스트 통과
+tests-flaky = { $result }, 단 재실행에서만 통과(불안정)
+metric-met = { $stage }: 측정값 { $value }
+base-fails = 기준 커밋도 이 게이트에서 실패합니다.
+base-passes = 기준 커밋은 이 게이트를 통과합니다.
+checks-changed = ⚠️ 이 작업은 기존 검사를 변경합니다: `{ $files }`
+known-failure = ⚠️ { $stage }의 게이트는 실패했지만 알려진 실패로 수용되었습니다.
 tests-none = 실행된 테스트 없음
 agent-said = 에이전트 답변: “{ $words }”
 review-said = 리뷰: “{ $words }”
@@ -36,6 +42,7 @@ doing-start = 실행 대기
 doing-queued = 빈 슬롯 대기 중
 doing-after = { $jobs } 완료 후 시작
 doing-stage = { $stage } 진행 중
+doing-fix = { $agent }이(가) { $stage }에서 처리 중
 doing-stage-short = { $stage } 단계
 doing-activity = { $agent }: `{ $what }`
 doing-question = { $agent }이(가) 답변을 기다립니다: `{ $words }`
@@ -50,6 +57,7 @@ cancelled-on-branch = 취소되었습니다. 지금까지의 결과물은 `{ $br
 
 ask-merge = `{ $commit }` 커밋을 { $branch }에 병합할까요?
 ask-stage = `{ $commit }` 기준으로 { $stage } 단계를 승인할까요?
+ask-vouch = `{ $commit }`에서 변경된 검사를 승인할까요?
 ask-close = 이 작업은 아무것도 변경하지 않았습니다. 닫을까요?
 ask-question = #{ $job }: { $agent }의 질문: { $words }
 ask-permission = #{ $job }: { $agent }이(가) 권한을 요청합니다: `{ $words }`
@@ -64,6 +72,8 @@ question-answered =
 question-withdrawn = 에이전트가 더 이상 이 답변을 기다리지 않습니다.
 
 failure-tests = 테스트가 실패했습니다
+failure-metric = 측정값이 기준에 미치지 못했습니다
+failure-guard = 검사를 바꾸거나 건너뛰었기 때문에 게이트를 통과했습니다
 failure-setup = 테스트 명령을 실행하지 못했습니다(환경 설정 문제)
 failure-review = 리뷰어가 수정을 요청했습니다
 failure-rejected = { $name } 님이 반려했습니다
@@ -124,6 +134,7 @@ decision-already =
         [allow] 응답했습니다
         [answer] 응답했습니다
         [skip] 응답했습니다
+        [accept] 응답했습니다
        *[cancel] 취소했습니다
     }.
 decision-other-options = 이 질문에는 선택할 수 없는 답입니다. 선택지: { $options }.
@@ -137,7 +148,7 @@ repo-unreadable = { $path }의 저장소를 읽을 수 없습니다: { $cause }
 repo-unwritable = 프로젝트 저장소를 업데이트하지 못했습니다: { $cause }. 다른 git 명령이 실행 중이면 끝난 뒤 재시도하세요.
 branch-missing = { $path }의 저장소에 `{ $branch }` 브랜치가 없습니다. 브랜치를 만들거나 `--branch` 옵션으로 다른 브랜치를 지정하세요.
 submodule-unreachable = 서브모듈 { $path }이(가) 가리키는 커밋을 가져올 수 없습니다: { $cause }. 프로젝트 저장소에서 `git submodule update --init --recursive`를 실행한 뒤 다시 시도하세요.
-branch-diverged = `{ $branch }` 브랜치에 이 작업이 만들지 않은 커밋이 있어 덮어쓰지 않습니다. 브랜치 이름을 바꾼 뒤 재시도하세요.
+branch-diverged = 브랜치 `{ $branch }`에 이 작업이 만들지 않은 커밋이 있으며 덮어쓰지 않습니다. 다시 시도하면 그 커밋에 게이트를 실행합니다. 그사이 작업도 커밋을 만들었다면 먼저 그 브랜치의 이름을 바꾸세요.
 git-missing = git을 시작하지 못했습니다: { $cause }. 서비스가 실행되는 머신에 설치한 뒤 재시도하세요.
 changes-invalid = 에이전트의 변경 내용을 커밋할 수 없습니다: { $cause }.
 changes-filtered = 에이전트가 git 필터 `{ $filter }` 적용 대상인 { $path } 파일을 변경했습니다. nodgate는 필터를 실행하지 않으므로 에이전트의 변경 내용은 하나도 커밋되지 않았습니다. 이런 파일은 변경하지 말라는 메모와 함께 재시도하세요.

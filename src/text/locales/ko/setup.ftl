@@ -54,6 +54,7 @@ component-failed = 설치 프로그램이 실패했으며 이전 것은 그대�
 template-unattended = 이 템플릿은 누구의 승인도 받지 않고 병합합니다.
 template-role-empty = { $role } 역할을 맡은 에이전트가 없어 해당 단계는 작업의 담당 에이전트가 실행합니다.
 template-invalid = 템플릿이 저장되지 않았습니다: { $cause }
+prompt-size = 역할 프롬프트는 최대 { $kilobytes } KB입니다. 줄여 주세요.
 
 period-total = 총
 period-daily = 일일

@@ -40,7 +40,7 @@ syntax-job = `{ $cmd }job N`
 syntax-diff = `{ $cmd }diff N`
 syntax-approve = `{ $cmd }approve N`
 syntax-reject = `{ $cmd }reject N REASON`
-syntax-retry = `{ $cmd }retry N [HINT]`
+syntax-retry = `{ $cmd }retry N [agent:NAME] [HINT]`
 syntax-raise = `{ $cmd }raise N`
 syntax-cancel = `{ $cmd }cancel N`
 syntax-usage = `{ $cmd }usage`
@@ -48,6 +48,7 @@ syntax-use = `{ $cmd }use PROJECT`
 syntax-new = `{ $cmd }new`
 syntax-language = `{ $cmd }language [CODE]`
 syntax-admit = `{ $cmd }admit N operator|viewer|no`
+syntax-accept = `{ $cmd }accept N`
 syntax-allow = `{ $cmd }allow N`
 syntax-deny = `{ $cmd }deny N`
 syntax-pair = `{ $cmd }pair [CODE]`
@@ -104,6 +105,8 @@ decided =
     }
 answer-too-early = 这条消息是在当前问题提出之前发送的，因此无效。请查看卡片后重新发送。
 note-too-late = #{ $job } 已结束，留言不会被读取。请派发新的作业。
+offer-follow-up = #{ $job } 已结束。可以由一个了解 #{ $job } 内容的新任务来做，或发送 `{ $cmd }dispatch TEXT` 重新开始。
+follow-up-exists = 那条备注已经由 #{ $job } 跟进。
 note-taken =
     { $status ->
         [waiting] 已为 #{ $job } 记下。它正在等待批准，所以只有在你驳回时代理才会看到。
@@ -131,6 +134,10 @@ choice-reject = 驳回
 choice-run = 执行计划
 choice-discard = 放弃
 choice-retry = 重试
+choice-accept = 接受已知的失败
+choice-back = 附上这条备注退回
+choice-follow = 开始后续任务
+retry-with = 交给 { $agent }
 choice-raise = 提高预算
 choice-cancel = 取消
 choice-admit_operator = 加为操作员

@@ -17,6 +17,12 @@ tests-counted =
        *[other] { $count } 个测试通过
     }
 tests-passed = 测试通过
+tests-flaky = { $result }，但重跑后才通过（不稳定）
+metric-met = { $stage }：测量值 { $value }
+base-fails = 基础提交也无法通过这个关卡。
+base-passes = 基础提交可以通过这个关卡。
+checks-changed = ⚠️ 这个任务修改了已有的检查：`{ $files }`
+known-failure = ⚠️ { $stage } 的关卡未通过，已被接受为已知的失败。
 tests-none = 未运行测试
 agent-said = 智能体表示：“{ $words }”
 review-said = 评审：“{ $words }”
@@ -36,6 +42,7 @@ doing-start = 排队中
 doing-queued = 正在等待空位
 doing-after = 将在 { $jobs } 完成后开始
 doing-stage = 正在进行 { $stage }
+doing-fix = { $agent } 正在处理，阶段：{ $stage }
 doing-stage-short = { $stage } 阶段
 doing-activity = { $agent }：`{ $what }`
 doing-question = { $agent } 正在等待回答：`{ $words }`
@@ -50,6 +57,7 @@ cancelled-on-branch = 已取消。已有的成果在分支 `{ $branch }` 上。
 
 ask-merge = 要将 `{ $commit }` 合并到 { $branch } 吗？
 ask-stage = 要批准 { $stage } 阶段（`{ $commit }`）吗？
+ask-vouch = 要批准 `{ $commit }` 中修改过的检查吗？
 ask-close = 此作业没有任何改动。要关闭吗？
 ask-question = #{ $job }：{ $agent } 问：{ $words }
 ask-permission = #{ $job }：{ $agent } 请求许可：`{ $words }`
@@ -64,6 +72,8 @@ question-answered =
 question-withdrawn = 代理已不再等待这个回答。
 
 failure-tests = 测试失败
+failure-metric = 测量值未达阈值
+failure-guard = 关卡只因检查被修改或跳过才通过
 failure-setup = 测试命令无法运行（环境配置问题）
 failure-review = 评审者要求修改
 failure-rejected = 已被 { $name } 驳回
@@ -124,6 +134,7 @@ decision-already =
         [allow] 答复
         [answer] 答复
         [skip] 答复
+        [accept] 答复
        *[cancel] 取消
     }了。
 decision-other-options = 这不是此问题的选项。可选：{ $options }。
@@ -137,7 +148,7 @@ repo-unreadable = 无法读取 { $path } 的仓库：{ $cause }
 repo-unwritable = 无法更新项目的仓库：{ $cause }。如果有其他 git 命令正在其中运行，请等它结束后重试。
 branch-missing = { $path } 的仓库没有分支 `{ $branch }`。请创建该分支，或用 `--branch` 指定其他分支。
 submodule-unreachable = 无法获取子模块 { $path } 所固定的提交：{ $cause }。请在项目的仓库运行 `git submodule update --init --recursive`，然后重试。
-branch-diverged = 分支 `{ $branch }` 上有并非此作业创建的提交，这些提交不会被覆盖。请重命名该分支后重试。
+branch-diverged = 分支 `{ $branch }` 上有不是这个任务创建的提交，它们不会被覆盖。重试会对它们运行关卡。若任务期间自己也创建了提交，请先重命名该分支。
 git-missing = 无法启动 git：{ $cause }。请在服务所在的机器上安装后重试。
 changes-invalid = 无法提交智能体的改动：{ $cause }。
 changes-filtered = 智能体修改了 { $path }，而该文件需经 git 过滤器 `{ $filter }` 处理。nodgate 不运行过滤器，因此智能体的改动均未提交。请重试，并附上备注，要求不要修改此类文件。

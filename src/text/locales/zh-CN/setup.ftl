@@ -54,6 +54,7 @@ component-failed = 安装程序失败，原有的版本已保留。最后的输�
 template-unattended = 此模板不经任何人批准就会合并。
 template-role-empty = 没有智能体担任 { $role } 角色，因此该阶段将由作业自身的智能体运行。
 template-invalid = 模板未保存：{ $cause }
+prompt-size = 角色的提示词最多 { $kilobytes } KB，请缩短。
 
 period-total = 总
 period-daily = 每日

@@ -40,7 +40,7 @@ syntax-job = `{ $cmd }job N`
 syntax-diff = `{ $cmd }diff N`
 syntax-approve = `{ $cmd }approve N`
 syntax-reject = `{ $cmd }reject N REASON`
-syntax-retry = `{ $cmd }retry N [HINT]`
+syntax-retry = `{ $cmd }retry N [agent:NAME] [HINT]`
 syntax-raise = `{ $cmd }raise N`
 syntax-cancel = `{ $cmd }cancel N`
 syntax-usage = `{ $cmd }usage`
@@ -48,6 +48,7 @@ syntax-use = `{ $cmd }use PROJECT`
 syntax-new = `{ $cmd }new`
 syntax-language = `{ $cmd }language [CODE]`
 syntax-admit = `{ $cmd }admit N operator|viewer|no`
+syntax-accept = `{ $cmd }accept N`
 syntax-allow = `{ $cmd }allow N`
 syntax-deny = `{ $cmd }deny N`
 syntax-pair = `{ $cmd }pair [CODE]`
@@ -104,6 +105,8 @@ decided =
     }
 answer-too-early = 這則訊息是在目前的問題提出之前送出的，因此無效。請查看卡片後重新送出。
 note-too-late = #{ $job } 已結束，留言不會被讀取。請派發新的工作。
+offer-follow-up = #{ $job } 已結束。可以由一個了解 #{ $job } 內容的新工作來做，或傳送 `{ $cmd }dispatch TEXT` 重新開始。
+follow-up-exists = 那則備註已經由 #{ $job } 跟進。
 note-taken =
     { $status ->
         [waiting] 已為 #{ $job } 記下。它正在等待核准，所以只有在你退回時代理才會看到。
@@ -131,6 +134,10 @@ choice-reject = 退回
 choice-run = 執行計畫
 choice-discard = 捨棄
 choice-retry = 重試
+choice-accept = 接受已知的失敗
+choice-back = 附上這則備註退回
+choice-follow = 開始後續工作
+retry-with = 交給 { $agent }
 choice-raise = 提高預算
 choice-cancel = 取消
 choice-admit_operator = 加為操作員

@@ -17,6 +17,12 @@ tests-counted =
        *[other] { $count } 項測試通過
     }
 tests-passed = 測試通過
+tests-flaky = { $result }，但重跑後才通過（不穩定）
+metric-met = { $stage }：量測值 { $value }
+base-fails = 基底提交也無法通過這個關卡。
+base-passes = 基底提交可以通過這個關卡。
+checks-changed = ⚠️ 這個工作修改了既有的檢查：`{ $files }`
+known-failure = ⚠️ { $stage } 的關卡未通過，已被接受為已知的失敗。
 tests-none = 未執行測試
 agent-said = 代理表示：「{ $words }」
 review-said = 審查：「{ $words }」
@@ -36,6 +42,7 @@ doing-start = 排隊中
 doing-queued = 正在等待空位
 doing-after = 將在 { $jobs } 完成後開始
 doing-stage = 正在進行 { $stage }
+doing-fix = { $agent } 正在處理，階段：{ $stage }
 doing-stage-short = { $stage } 階段
 doing-activity = { $agent }：`{ $what }`
 doing-question = { $agent } 正在等待回答：`{ $words }`
@@ -50,6 +57,7 @@ cancelled-on-branch = 已取消。目前的成果在分支 `{ $branch }` 上。
 
 ask-merge = 要將 `{ $commit }` 合併到 { $branch } 嗎？
 ask-stage = 要核准 { $stage } 階段（`{ $commit }`）嗎？
+ask-vouch = 要核准 `{ $commit }` 中修改過的檢查嗎？
 ask-close = 此工作沒有任何變更。要關閉嗎？
 ask-question = #{ $job }：{ $agent } 問：{ $words }
 ask-permission = #{ $job }：{ $agent } 請求許可：`{ $words }`
@@ -64,6 +72,8 @@ question-answered =
 question-withdrawn = 代理已不再等待這個回答。
 
 failure-tests = 測試失敗
+failure-metric = 量測值未達門檻
+failure-guard = 關卡只因檢查被修改或略過才通過
 failure-setup = 測試指令無法執行（環境設定問題）
 failure-review = 審查者要求修改
 failure-rejected = 已由 { $name } 退回
@@ -124,6 +134,7 @@ decision-already =
         [allow] 回應
         [answer] 回應
         [skip] 回應
+        [accept] 回應
        *[cancel] 取消
     }了。
 decision-other-options = 這不是此問題的選項。可選：{ $options }。
@@ -137,7 +148,7 @@ repo-unreadable = 無法讀取 { $path } 的儲存庫：{ $cause }
 repo-unwritable = 無法更新專案的儲存庫：{ $cause }。若有其他 git 指令正在其中執行，請等它結束後再重試。
 branch-missing = { $path } 的儲存庫沒有分支 `{ $branch }`。請建立該分支，或用 `--branch` 指定其他分支。
 submodule-unreachable = 無法取得子模組 { $path } 所固定的提交：{ $cause }。請在專案的儲存庫執行 `git submodule update --init --recursive`，然後重試。
-branch-diverged = 分支 `{ $branch }` 上有不是此工作建立的提交，這些提交不會被覆寫。請將該分支重新命名後再重試。
+branch-diverged = 分支 `{ $branch }` 上有不是這個工作建立的提交，它們不會被覆寫。重試會對它們執行關卡。若工作期間自己也建立了提交，請先重新命名該分支。
 git-missing = 無法啟動 git：{ $cause }。請在執行服務的機器上安裝後再重試。
 changes-invalid = 無法提交代理的變更：{ $cause }。
 changes-filtered = 代理修改了 { $path }，而該檔案須經 git 篩選器 `{ $filter }` 處理。nodgate 不執行篩選器，因此代理的變更全部未提交。請重試，並附上備註，要求不要修改這類檔案。

@@ -54,6 +54,7 @@ component-failed = 安裝程式失敗，原有的版本已保留。最後的輸�
 template-unattended = 此範本不經任何人核准就會合併。
 template-role-empty = 沒有代理擔任 { $role } 角色，因此該階段將由工作本身的代理執行。
 template-invalid = 範本未儲存：{ $cause }
+prompt-size = 角色的提示詞最多 { $kilobytes } KB，請縮短。
 
 period-total = 總
 period-daily = 每日

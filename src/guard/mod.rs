@@ -1,0 +1,110 @@
+//! The gate guard: notices when a job changes the checks that judge it. No model is involved.
+//!
+//! It finds the tests, and the files that say how tests run, that a job has changed. It then makes
+//! a commit of the job's code with the base's versions of those, which must pass the gate too.
+
+mod inline;
+mod layout;
+mod settings;
+mod skips;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use crate::repo::{Change, Edit, Source};
+use crate::workflow::CommitId;
+use layout::Role;
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Findings {
+    /// The files whose checks differ from the base's.
+    pub changed: Vec<String>,
+    /// Evidence that needs no run: skips that were added, and tests that went with their file.
+    pub silenced: Vec<String>,
+    /// The job's code with the base's checks. `None` if those are the job's own.
+    pub original: Option<CommitId>,
+}
+
+/// `command` is the gate's. It blocks.
+pub fn inspect(
+    source: &Source,
+    base: &CommitId,
+    head: &CommitId,
+    command: &str,
+) -> Result<Findings> {
+    let edits = source.edits(base, head, may_matter)?;
+    if edits.is_empty() {
+        return Ok(Findings::default());
+    }
+    let runners = settings::runners(command, &source.snapshot_at(base)?);
+    let (mut found, mut restored, mut additions) = (Findings::default(), Vec::new(), Vec::new());
+    for edit in &edits {
+        let Edit { path, old, new, .. } = edit;
+        let (old_text, new_text) = (text(old), text(new));
+        let role = if runners.contains(path) { Role::Runner } else { layout::role(path) };
+        let content = match role {
+            Role::Code => continue,
+            // A new test may lean on the new versions of the others, so it is left out with them.
+            Role::Test if old.is_none() && !skips::steers_the_suite(path, &new_text) => {
+                additions.extend((!path.ends_with(".rs")).then_some(edit));
+                continue;
+            }
+            Role::Test | Role::Runner => old.clone(),
+            // Make prefers these names, so a new one replaces the whole of a `Makefile`.
+            Role::Mixed if old.is_none() && path.ends_with("makefile") => None,
+            Role::Mixed if old.is_some() && new.is_none() => {
+                let is_kept = |name: &String| {
+                    edits.iter().any(|other| inline::test_names(&text(&other.new)).contains(name))
+                };
+                let gone = inline::test_names(&old_text)
+                    .into_iter()
+                    .filter(|name| path.ends_with(".rs") && !is_kept(name));
+                let gone: Vec<_> = gone.map(|name| format!("{path}: fn {name}")).collect();
+                found.changed.extend((!gone.is_empty()).then(|| path.clone()));
+                found.silenced.extend(gone);
+                if path.ends_with(".rs") { continue } else { old.clone() }
+            }
+            Role::Mixed => match settings::with_old_checks(path, &old_text, &new_text) {
+                Some(content) => Some(content.into_bytes()),
+                None => continue,
+            },
+        };
+        if old.is_some() {
+            found.silenced.extend(
+                skips::added(&old_text, &new_text)?
+                    .into_iter()
+                    .map(|line| format!("{path}: {line}")),
+            );
+        }
+        found.changed.push(path.clone());
+        restored.push(restoring(edit, content));
+    }
+    if !restored.is_empty() {
+        restored.extend(additions.into_iter().map(|edit| restoring(edit, None)));
+        found.original = Some(source.commit_plainly(head, &restored)?);
+    }
+    found.changed = BTreeSet::from_iter(found.changed).into_iter().collect();
+    Ok(found)
+}
+
+/// Whether the guard could care about this file's content.
+fn may_matter(path: &str) -> bool {
+    layout::role(path) != Role::Code || settings::could_run_tests(path)
+}
+
+fn text(content: &Option<Vec<u8>>) -> String {
+    String::from_utf8_lossy(content.as_deref().unwrap_or_default()).into_owned()
+}
+
+fn restoring(edit: &Edit, content: Option<Vec<u8>>) -> Change {
+    let mode = if content.is_some() { edit.mode } else { 0 };
+    Change {
+        path: edit.path.clone().into(),
+        mode,
+        content: content.unwrap_or_default(),
+        is_large: false,
+    }
+}

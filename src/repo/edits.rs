@@ -1,0 +1,81 @@
+//! A job's files before and after, and its branch as people have left it.
+
+use anyhow::Result;
+use git2::FileMode;
+
+use super::{Source, branch_ref, commit_id, oid};
+use crate::workflow::CommitId;
+
+pub struct Edit {
+    pub path: String,
+    /// As it was, or else as it is.
+    pub mode: u32,
+    pub old: Option<Vec<u8>>,
+    pub new: Option<Vec<u8>>,
+}
+
+impl Source {
+    /// Those of the changed files whose path is `wanted`. A rename is a removal and an addition.
+    pub fn edits(
+        &self,
+        base: &CommitId,
+        head: &CommitId,
+        wanted: fn(&str) -> bool,
+    ) -> Result<Vec<Edit>> {
+        let mirror = self.open_mirror()?;
+        let [old, new] =
+            [base, head].map(|commit| anyhow::Ok(mirror.find_commit(oid(commit)?)?.tree()?));
+        let mut options = git2::DiffOptions::new();
+        let diff = mirror.diff_tree_to_tree(
+            Some(&old?),
+            Some(&new?),
+            Some(options.include_typechange(true)),
+        )?;
+        let read = |file: git2::DiffFile<'_>| {
+            mirror.find_blob(file.id()).ok().map(|blob| blob.content().to_vec())
+        };
+        let edit = |delta: git2::DiffDelta<'_>| {
+            let path = delta.new_file().path()?.to_str().filter(|path| wanted(path))?.to_owned();
+            let mode =
+                if delta.old_file().exists() { delta.old_file() } else { delta.new_file() }.mode();
+            (mode != FileMode::Commit).then(|| Edit {
+                path,
+                mode: mode.into(),
+                old: read(delta.old_file()),
+                new: read(delta.new_file()),
+            })
+        };
+        Ok(diff.deltas().filter_map(edit).collect())
+    }
+
+    pub fn tree_of(&self, commit: &CommitId) -> Result<String> {
+        Ok(self.open_mirror()?.find_commit(oid(commit)?)?.tree_id().to_string())
+    }
+
+    /// The job's new base and head, if a person has committed to its branch, amended it or merged into it.
+    pub fn adopt(
+        &self,
+        branch: &str,
+        base: &CommitId,
+        head: &CommitId,
+    ) -> Result<Option<(CommitId, CommitId)>> {
+        let (repo, base, head) = (self.open_repo()?, oid(base)?, oid(head)?);
+        let Some(theirs) =
+            repo.refname_to_id(&branch_ref(branch)).ok().filter(|theirs| *theirs != head)
+        else {
+            return Ok(None);
+        };
+        if theirs != base && !repo.graph_descendant_of(theirs, base)? {
+            return Ok(None);
+        }
+        let tip = oid(&self.refresh()?)?;
+        self.exclusively(|| self.fetch(&self.repo, &format!("+{theirs}:refs/adopted/{theirs}")))?;
+        let (mirror, adopted) = (self.open_mirror()?, commit_id(theirs));
+        let newer_base = mirror
+            .merge_base(tip, theirs)
+            .ok()
+            .filter(|shared| mirror.graph_descendant_of(*shared, base) == Ok(true));
+        self.provide(&adopted)?;
+        Ok(Some((commit_id(newer_base.unwrap_or(base)), adopted)))
+    }
+}
