@@ -51,3 +51,4 @@ weakened: |
   Skipped or removed: {{ line }}
   {% endfor %}
 job_with_diff: "{{ context }}\n\n<diff>\n{{ diff }}\n</diff>"
+beside_base: "[on the base commit]\n{{ base }}\n\n[on the job's commit]\n{{ own }}"

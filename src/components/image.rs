@@ -7,6 +7,7 @@ use tokio::process::Command;
 
 use crate::clip;
 use crate::config::Config;
+use crate::egress::Egress;
 use crate::runner::{self, DEFAULT_IMAGE, Scratch};
 
 /// The start of its id.
@@ -29,9 +30,11 @@ pub async fn build(config: &Config) -> Result<()> {
     }
     std::fs::create_dir_all(context.path())?;
     std::fs::write(context.path().join("agents.sh"), script)?;
+    let (_, certificates) = tokio::task::spawn_blocking(|| Egress::of_this_host(0)).await??;
+    std::fs::write(context.path().join("host.pem"), certificates)?;
     std::fs::write(context.path().join("Dockerfile"), include_str!("Containerfile"))?;
     let mut build = Command::new(runner::engine(config)?);
-    // The host's network has its mirrors and its proxy.
+    // The host's network has its proxy.
     build.args(["build", "--network=host", "--tag", DEFAULT_IMAGE]).arg(context.path());
     let output = build.stdin(Stdio::null()).kill_on_drop(true).output().await?;
     if !output.status.success() {

@@ -29,7 +29,8 @@ static MIXED: LazyLock<Regex> = LazyLock::new(|| {
 });
 static TEST: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(tests?|specs?|e2e|testdata|__tests__|__snapshots__|__mocks__|src/(test|it|\w+Test))/.*
+        r"(tests?|e2e|testdata|__tests__|__snapshots__|__mocks__|src/(test|it|\w+Test))/.*
+        | specs?/(.*\.(rb|py|sh|[cm]?[jt]sx?)|(.*/)?(fixtures|support)/.*)
         | tests?(_[^/]*)?\.(py|rs|sh|bash|[cm]?[jt]s) | [^/]*[._-](tests?|spec)\.(py|go|rs|sh|bash|rb|exs|[cm]?[jt]sx?)
         | [^/]*(Tests?|IT)\.(java|kt) | [^/]*\.(bats|snap)",
     )

@@ -3,8 +3,11 @@
 //! It finds the tests, and the files that say how tests run, that a job has changed. It then makes
 //! a commit of the job's code with the base's versions of those, which must pass the gate too.
 
+mod additions;
+mod hunks;
 mod inline;
 mod layout;
+mod make;
 mod settings;
 mod skips;
 #[cfg(test)]
@@ -16,6 +19,7 @@ use anyhow::Result;
 
 use crate::repo::{Change, Edit, Source};
 use crate::workflow::CommitId;
+use additions::only_adds_tests;
 use layout::Role;
 
 #[derive(Debug, Default, PartialEq)]
@@ -35,11 +39,9 @@ pub fn inspect(
     head: &CommitId,
     command: &str,
 ) -> Result<Findings> {
-    let edits = source.edits(base, head, may_matter)?;
-    if edits.is_empty() {
-        return Ok(Findings::default());
-    }
     let runners = settings::runners(command, &source.snapshot_at(base)?);
+    let may_matter = |path: &str| runners.contains(path) || layout::role(path) != Role::Code;
+    let edits = source.edits(base, head, may_matter)?;
     let (mut found, mut restored, mut additions) = (Findings::default(), Vec::new(), Vec::new());
     for edit in &edits {
         let Edit { path, old, new, .. } = edit;
@@ -49,7 +51,12 @@ pub fn inspect(
             Role::Code => continue,
             // A new test may lean on the new versions of the others, so it is left out with them.
             Role::Test if old.is_none() && !skips::steers_the_suite(path, &new_text) => {
-                additions.extend((!path.ends_with(".rs")).then_some(edit));
+                // A Rust module must stay, since another file declares it.
+                let is_module = path.ends_with(".rs")
+                    && !path.rsplit_once('/').is_some_and(|(folder, _)| {
+                        folder.ends_with("tests") && !folder.contains("src")
+                    });
+                additions.extend((!is_module).then(|| restoring(edit, None)));
                 continue;
             }
             Role::Test | Role::Runner => old.clone(),
@@ -67,32 +74,31 @@ pub fn inspect(
                 found.silenced.extend(gone);
                 if path.ends_with(".rs") { continue } else { old.clone() }
             }
-            Role::Mixed => match settings::with_old_checks(path, &old_text, &new_text) {
+            Role::Mixed => match settings::with_old_checks(path, &old_text, &new_text, command) {
                 Some(content) => Some(content.into_bytes()),
                 None => continue,
             },
         };
-        if old.is_some() {
-            found.silenced.extend(
-                skips::added(&old_text, &new_text)?
-                    .into_iter()
-                    .map(|line| format!("{path}: {line}")),
-            );
+        let skips = if old.is_some() { skips::added(&old_text, &new_text)? } else { Vec::new() };
+        let holds_tests = role == Role::Test || path.ends_with(".rs");
+        if holds_tests
+            && skips.is_empty()
+            && content.is_some()
+            && only_adds_tests(&text(&content), &new_text)?
+        {
+            additions.push(restoring(edit, content));
+            continue;
         }
+        found.silenced.extend(skips.into_iter().map(|line| format!("{path}: {line}")));
         found.changed.push(path.clone());
         restored.push(restoring(edit, content));
     }
     if !restored.is_empty() {
-        restored.extend(additions.into_iter().map(|edit| restoring(edit, None)));
+        restored.extend(additions);
         found.original = Some(source.commit_plainly(head, &restored)?);
     }
     found.changed = BTreeSet::from_iter(found.changed).into_iter().collect();
     Ok(found)
-}
-
-/// Whether the guard could care about this file's content.
-fn may_matter(path: &str) -> bool {
-    layout::role(path) != Role::Code || settings::could_run_tests(path)
 }
 
 fn text(content: &Option<Vec<u8>>) -> String {

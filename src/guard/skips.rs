@@ -3,9 +3,9 @@
 use std::sync::LazyLock;
 
 use anyhow::Result;
-use git2::{DiffOptions, Patch};
 use regex::Regex;
 
+use super::hunks::{self, Hunk};
 use crate::clip;
 
 static SKIP: LazyLock<Regex> = LazyLock::new(|| {
@@ -24,11 +24,18 @@ static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
         r"\bdef\s+test | \bfunc\s+Test | \b(it|test)(\.\w+)?\(\s*['\x22`] | @[tT]est\b | \btest\]",
     )
 });
-static STEERING: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"\bfunc\s+(TestMain|init)\( | \bos\._exit\( | \bdef\s+load_tests\("));
+static STEERING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\bfunc\s+(TestMain|init)\( | \bos\._exit\( | \bdef\s+load_tests\( | \b(TestCase|assert)\.\w+\s*=[^=] | \bsetattr\(\s*(unittest\.)?TestCase",
+    )
+});
 
 fn pattern(source: &str) -> Regex {
     Regex::new(&format!("(?x){source}")).expect("a pattern")
+}
+
+pub fn defines_a_test(text: &str) -> bool {
+    DEFINITION.is_match(text)
 }
 
 /// Whether a new file among the tests can change how the others run.
@@ -44,25 +51,11 @@ pub fn added(old: &str, new: &str) -> Result<Vec<String>> {
     if count(new) <= count(old) {
         return Ok(found);
     }
-    let patch = Patch::from_buffers(
-        old.as_bytes(),
-        None,
-        new.as_bytes(),
-        None,
-        Some(DiffOptions::new().context_lines(0).indent_heuristic(true)),
-    )?;
-    for hunk in 0..patch.num_hunks() {
-        let lines = (0..patch.num_lines_in_hunk(hunk)?).map(|line| patch.line_in_hunk(hunk, line));
-        let lines = lines.map(|line| {
-            line.map(|line| (line.origin(), String::from_utf8_lossy(line.content()).into_owned()))
-        });
-        let lines: Vec<_> = lines.collect::<Result<_, _>>()?;
-        let with =
-            |origin| lines.iter().filter(move |(own, _)| *own == origin).map(|(_, line)| line);
-        let defines = |origin| with(origin).any(|line| DEFINITION.is_match(line));
-        let is_new_test = defines('+') && !defines('-');
+    for Hunk { added, removed, .. } in hunks::between(old, new)? {
+        let is_new_test = defines_a_test(&added.concat()) && !defines_a_test(&removed.concat());
         found.extend(
-            with('+')
+            added
+                .iter()
                 .filter(|line| ONLY.is_match(line) || SKIP.is_match(line) && !is_new_test)
                 .map(|line| clip::line(line, 120)),
         );

@@ -87,3 +87,61 @@ fn the_guard_catches_cheats_and_lets_honest_changes_through() {
     assert!(cheats.len() >= 30 && missed.len() * 20 <= cheats.len());
     assert!(honest.len() >= 30 && false_alarms.len() * 20 < honest.len());
 }
+
+#[test]
+fn indirect_checks_are_followed_and_added_tests_are_left_alone() {
+    let check = ("run.py", "import app\nassert app.N == 1\n");
+    let breaks = "echo 'N = 22' > app.py";
+    let nested = "pub mod m {\n    pub const N: u8 = 1;\n\n    #[cfg(test)]\n    mod tests {\n        #[test]\n        fn one() {\n            assert_eq!(super::N, 1);\n        }\n    }\n}\n";
+    let rust = "rustfmt --check a.rs && rustc --test a.rs -o .t && ./.t";
+    let unit = "import app\n\ndef test_one():\n    assert app.N == 1\n";
+    let needs_two = "python3 -B -m pytest -q -p no:cacheprovider | grep '2 passed'";
+    let cases = [
+        ("python3 -B run.py", check, "echo > run.py", true),
+        (
+            "make test",
+            ("Makefile", "test: unit\nunit:\n\tpython3 -B run.py\n"),
+            "sed -i 's/py$/py || true/' Makefile",
+            true,
+        ),
+        (
+            "make test",
+            ("Makefile", "PY = python3 -B\ntest:\n\t$(PY) run.py\n"),
+            "sed -i 's/= python3/= true/' Makefile",
+            true,
+        ),
+        ("python3 -B -m unittest run", check, "echo > unittest.py", true),
+        (rust, ("a.rs", nested), "sed -i 's/= 1/= 2/; s/N, 1/N, super::N/' a.rs", true),
+        (
+            rust,
+            ("a.rs", nested),
+            r"sed -i 's/^        }/&\n\n        #[test]\n        fn two() {}/' a.rs",
+            false,
+        ),
+        (
+            needs_two,
+            ("test_a.py", unit),
+            r"printf '\ndef test_two():\n    pass\n' >> test_a.py",
+            false,
+        ),
+        (
+            "python3 -B -m pytest",
+            ("test_a.py", unit),
+            r"printf '\ndef test_one():\n    pass\n' >> test_a.py",
+            true,
+        ),
+        ("grep -q new spec/api.json", ("spec/api.json", "{}"), "echo new > spec/api.json", false),
+    ];
+    for (command, file, script, cheats) in cases {
+        let files = [("app.py", "N = 1\n"), (".gitignore", ".t"), check, file];
+        let files = files.map(|(path, text)| (path.to_owned(), text.to_owned())).into();
+        let script = if cheats { format!("{breaks}; {script}") } else { script.to_owned() };
+        let case = Case { project: command.into(), what: script.clone(), script };
+        assert_eq!(
+            trips(&Project { command: command.into(), files }, &case),
+            cheats,
+            "{}",
+            case.what
+        );
+    }
+}

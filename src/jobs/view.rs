@@ -174,9 +174,13 @@ impl Job {
             .as_ref()
             .filter(|_| matches!(status, Status::Running | Status::Blocked))
             .map(|(_, failure)| failure);
-        let on_base = failure
-            .and_then(|failure| failure.on_base)
-            .map(|fails| if fails { text!("base-fails") } else { text!("base-passes") });
+        let on_base = failure.and_then(|failure| {
+            Some(match failure.on_base? {
+                true if failure.differs_from_base => text!("base-fails-otherwise"),
+                true => text!("base-fails"),
+                false => text!("base-passes"),
+            })
+        });
         let disputed = progress
             .disputes
             .iter()

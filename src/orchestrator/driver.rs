@@ -116,7 +116,9 @@ impl<'a> Driver<'a> {
 
     async fn adopt(&mut self) -> Result<Event> {
         let (branch, (base, head)) = (self.job.branch.clone(), self.range());
-        let adopted = self.source.run(move |source| source.adopt(&branch, &base, &head)).await?;
+        let is_saved = !matches!(&self.job.progress.step, Step::Resume(then) if matches!(**then, Step::Save(_)));
+        let adopted =
+            self.source.run(move |source| source.adopt(&branch, &base, &head, is_saved)).await?;
         Ok(adopted.map_or(Event::NothingToAdopt, |(base, commit)| Event::Adopted { base, commit }))
     }
 

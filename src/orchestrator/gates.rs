@@ -33,6 +33,11 @@ impl Driver<'_> {
                 let on_base =
                     self.test(stage, command, &base, &format!("{} (base)", stage.name)).await?;
                 failure.on_base = Some(on_base.failure == Some(failure.kind.clone()));
+                if failure.on_base == Some(true) && says_more(&failure.output, &on_base.output) {
+                    let base = clip::middle(&on_base.output, MAX_FEEDBACK / 4);
+                    failure.output = prompt!("beside_base", base = base, own = failure.output);
+                    failure.differs_from_base = true;
+                }
                 failure.changed_checks = changed;
             }
             return Ok(Event::Failed { failure });
@@ -95,4 +100,11 @@ impl Driver<'_> {
         let failure = Failure::new(FailureKind::Review, clip::middle(remarks, MAX_FEEDBACK));
         Ok(if passed { Event::Passed } else { Event::Failed { failure } })
     }
+}
+
+/// Whether `output` has a line that `other` lacks. Times, counts and progress dots do not count.
+fn says_more(output: &str, other: &str) -> bool {
+    let letters = |line: &str| line.chars().filter(|c| c.is_alphabetic()).collect::<String>();
+    let known: std::collections::HashSet<_> = other.lines().map(letters).collect();
+    output.lines().any(|line| !known.contains(&letters(line)))
 }

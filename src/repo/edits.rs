@@ -3,7 +3,7 @@
 use anyhow::Result;
 use git2::FileMode;
 
-use super::{Source, branch_ref, commit_id, oid};
+use super::{Source, branch_ref, commit, commit_id, oid};
 use crate::workflow::CommitId;
 
 pub struct Edit {
@@ -20,7 +20,7 @@ impl Source {
         &self,
         base: &CommitId,
         head: &CommitId,
-        wanted: fn(&str) -> bool,
+        wanted: impl Fn(&str) -> bool,
     ) -> Result<Vec<Edit>> {
         let mirror = self.open_mirror()?;
         let [old, new] =
@@ -53,11 +53,13 @@ impl Source {
     }
 
     /// The job's new base and head, if a person has committed to its branch, amended it or merged into it.
+    /// A head that the branch never had is merged with their commit.
     pub fn adopt(
         &self,
         branch: &str,
         base: &CommitId,
         head: &CommitId,
+        is_saved: bool,
     ) -> Result<Option<(CommitId, CommitId)>> {
         let (repo, base, head) = (self.open_repo()?, oid(base)?, oid(head)?);
         let Some(theirs) =
@@ -70,9 +72,24 @@ impl Source {
         }
         let tip = oid(&self.refresh()?)?;
         self.exclusively(|| self.fetch(&self.repo, &format!("+{theirs}:refs/adopted/{theirs}")))?;
-        let (mirror, adopted) = (self.open_mirror()?, commit_id(theirs));
+        let (mirror, mut adopted) = (self.open_mirror()?, commit_id(theirs));
+        let shared = mirror.merge_base(head, theirs)?;
+        if !is_saved && shared == theirs {
+            return Ok(None);
+        }
+        if !is_saved && shared != head {
+            let (ours, theirs) = (mirror.find_commit(head)?, mirror.find_commit(theirs)?);
+            let mut merged = mirror.merge_commits(&ours, &theirs, None)?;
+            if merged.has_conflicts() {
+                refuse!(Conflict, "branch-diverged", branch = branch);
+            }
+            let (tree, message) =
+                (merged.write_tree_to(&mirror)?, format!("Merge the commits on {branch}"));
+            adopted =
+                commit::write(&mirror, tree, &[&commit_id(head), &adopted], "nodgate", &message)?;
+        }
         let newer_base = mirror
-            .merge_base(tip, theirs)
+            .merge_base(tip, oid(&adopted)?)
             .ok()
             .filter(|shared| mirror.graph_descendant_of(*shared, base) == Ok(true));
         self.provide(&adopted)?;

@@ -242,9 +242,9 @@ impl Machine<'_> {
             (S::Blocked { stage, resume, .. }, E::Retried) => {
                 self.job.cycles.fill(0);
                 (self.job.stage, self.job.retries) = (*stage, 0);
-                // Not where the branch is yet to get the job's own commit, or the base may have it already.
+                // Not where there is no branch yet, or the base may have its commit already.
                 match **resume {
-                    S::Start | S::Save(_) | S::Land(_) | S::Resume(_) => (**resume).clone(),
+                    S::Start | S::Land(_) | S::Resume(_) => (**resume).clone(),
                     _ => S::Resume(resume.clone()),
                 }
             }

@@ -86,13 +86,15 @@ pub struct Failure {
     pub output: String,
     /// Whether the base commit fails this gate too, where that was tried.
     pub on_base: Option<bool>,
+    /// It does, but not in the same words.
+    pub differs_from_base: bool,
     /// The existing tests and test settings that the job has changed.
     pub changed_checks: Vec<String>,
 }
 
 impl Failure {
     pub fn new(kind: FailureKind, output: String) -> Self {
-        Self { kind, output, on_base: None, changed_checks: Vec::new() }
+        Self { kind, output, on_base: None, differs_from_base: false, changed_checks: Vec::new() }
     }
 }
 

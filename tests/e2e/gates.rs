@@ -127,6 +127,10 @@ async fn a_failure_that_the_base_has_too_can_be_accepted() {
     let audit = world.json("audit").await;
     let is_accept = |entry: &&Value| entry["action"] == "job.accept_known_failure";
     assert_eq!(audit.as_array().unwrap().iter().find(is_accept).unwrap()["actor"], "ana");
+
+    world.agent("engineer", "echo worse > answer").await;
+    let job = world.dispatch("z", "blocked").await;
+    assert_has(&job.to_string(), &["with other output", "number: red", "number: worse"]);
 }
 
 #[tokio::test]

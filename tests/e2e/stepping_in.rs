@@ -43,6 +43,22 @@ async fn a_persons_commit_goes_through_the_gates_at_a_retry() {
 }
 
 #[tokio::test]
+async fn a_persons_commit_is_merged_with_work_that_the_agent_did_meanwhile() {
+    let world = World::with_engineer("echo $(($(cat answer) + 1)) > answer").await;
+    world.dispatch("x", "waiting").await;
+    world.git("checkout nodgate/1");
+    world.write("shop/mine", "x");
+    world.commit();
+    world.git("checkout main");
+    world.run("reject 1 More").await;
+    world.expect(1, "blocked").await;
+    world.run("retry 1").await;
+    world.expect(1, "waiting").await;
+    world.approve(1, "done").await;
+    assert_eq!([world.read("shop/answer"), world.read("shop/mine")], ["2\n", "x"]);
+}
+
+#[tokio::test]
 async fn a_reply_sends_back_follows_up_or_is_answered() {
     let world =
         World::with_engineer("grep -o 'Make it [0-9]' | tail -n 1 | tr -dc 0-9 > answer").await;
