@@ -123,6 +123,19 @@ async fn a_job_that_changed_nothing_meets_its_gates_and_delivers_nothing() {
 }
 
 #[tokio::test]
+async fn a_finished_job_leaves_only_its_branch_and_the_next_starts_from_its_merge() {
+    let world = World::with_engineer("echo $(($(cat answer) + 1)) > answer").await;
+    let workspace = world.path(".local/share/nodgate/jobs/1");
+    world.dispatch("x", "waiting").await;
+    assert!(workspace.exists());
+    world.approve(1, "done").await;
+    until("the clean-up", async || !workspace.exists()).await;
+    world.dispatch("y", "waiting").await;
+    assert_eq!([1, 2].map(|job| world.git(&format!("show nodgate/{job}:answer"))), ["1", "2"]);
+    assert_eq!(world.git("rev-parse nodgate/2~"), world.git("rev-parse main"));
+}
+
+#[tokio::test]
 async fn a_brief_of_300_kb_runs() {
     let world = World::with_engineer("wc -c > answer").await;
     let token = world.secret("user token owner", "token").await;
