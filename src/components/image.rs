@@ -7,7 +7,7 @@ use tokio::process::Command;
 
 use crate::clip;
 use crate::config::Config;
-use crate::egress::Egress;
+use crate::egress;
 use crate::runner::{self, DEFAULT_IMAGE, Scratch};
 
 /// The start of its id.
@@ -30,7 +30,7 @@ pub async fn build(config: &Config) -> Result<()> {
     }
     std::fs::create_dir_all(context.path())?;
     std::fs::write(context.path().join("agents.sh"), script)?;
-    let (_, certificates) = tokio::task::spawn_blocking(|| Egress::of_this_host(0)).await??;
+    let certificates = tokio::task::spawn_blocking(egress::host_certificates).await?;
     std::fs::write(context.path().join("host.pem"), certificates)?;
     std::fs::write(context.path().join("Dockerfile"), include_str!("Containerfile"))?;
     let mut build = Command::new(runner::engine(config)?);

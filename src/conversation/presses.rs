@@ -52,41 +52,27 @@ impl Exchange<'_> {
             return Ok(PressReply::Quiet);
         }
         let decision = decisions::with_handle(tx.db(), actor, handle).await?.ok_or_else(unknown)?;
-        match (action, decision.subject) {
+        let (choice, note) = match (action, decision.subject) {
             (Action::Choose(Choice::Reject), Subject::Job(job)) if text.is_none() => {
                 decision.permit(&actor.user, Choice::Reject)?;
-                if self.line.channel.capabilities().dialogs {
-                    let question = text!("ask-reason-dialog", job = &job).plain(self.own_voice());
-                    let title = Text::new("choice-reject").plain(self.own_voice());
-                    return Ok(PressReply::Ask(Dialog {
-                        button: button.to_owned(),
-                        title,
-                        question,
-                    }));
+                if !self.line.channel.capabilities().dialogs {
+                    return self
+                        .ask_for_reason(tx, &decision, job)
+                        .await
+                        .map(|()| PressReply::Quiet);
                 }
-                self.ask_for_reason(tx, &decision, job).await?;
+                let question = text!("ask-reason-dialog", job = &job).plain(self.own_voice());
+                let title = Text::new("choice-reject").plain(self.own_voice());
+                return Ok(PressReply::Ask(Dialog { button: button.to_owned(), title, question }));
             }
-            (Action::Choose(choice), _) => {
-                answers::give(
-                    tx,
-                    actor,
-                    &self.app.sandbox,
-                    &decision,
-                    Answer { choice, note: text },
-                )
-                .await?
+            (Action::WholePlan, Subject::Plan(plan)) => {
+                return self.say(tx, Notice::WholePlan(plan)).await.map(|()| PressReply::Quiet);
             }
+            (Action::Choose(choice), _) => (choice, text.map(String::from)),
             (Action::SendBack(note), Subject::Job(job)) => {
                 let note = notes::get(tx.db(), job, note as i64).await?.ok_or_else(unknown)?;
-                answers::give(
-                    tx,
-                    actor,
-                    &self.app.sandbox,
-                    &decision,
-                    Answer { choice: Choice::Reject, note: Some(&note.text) },
-                )
-                .await?;
-                self.say(tx, confirmation(job, Choice::Reject)).await?
+                self.say(tx, confirmation(job, Choice::Reject)).await?;
+                (Choice::Reject, Some(note.text))
             }
             (Action::HandTo(wanted), Subject::Job(job)) => {
                 decision.permit(&actor.user, Choice::Retry)?;
@@ -98,32 +84,22 @@ impl Exchange<'_> {
                     .find(|role| fingerprint(&role.agent) == wanted)
                     .ok_or_else(unknown)?;
                 jobs::hand_over(tx, actor, job, &chosen.agent).await?;
-                answers::give(
-                    tx,
-                    actor,
-                    &self.app.sandbox,
-                    &decision,
-                    Answer { choice: Choice::Retry, note: None },
-                )
-                .await?
+                (Choice::Retry, None)
             }
-            (Action::Pick(index), _) => {
-                let note =
-                    Some(decision.suggestions.get(index as usize).ok_or_else(unknown)?.as_str());
-                answers::give(
-                    tx,
-                    actor,
-                    &self.app.sandbox,
-                    &decision,
-                    Answer { choice: Choice::Answer, note },
-                )
-                .await?
-            }
-            (Action::WholePlan, Subject::Plan(plan)) => {
-                self.say(tx, Notice::WholePlan(plan)).await?
-            }
+            (Action::Pick(index), _) => (
+                Choice::Answer,
+                Some(decision.suggestions.get(index as usize).ok_or_else(unknown)?.clone()),
+            ),
             _ => return Err(unknown()),
-        }
+        };
+        answers::give(
+            tx,
+            actor,
+            &self.app.sandbox,
+            &decision,
+            Answer { choice, note: note.as_deref() },
+        )
+        .await?;
         Ok(PressReply::Quiet)
     }
 }

@@ -30,6 +30,16 @@ pub const CERTIFICATE_VARIABLES: [&str; 8] = [
     "npm_config_cafile",
 ];
 
+fn host_mirrors() -> Mirrors {
+    let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
+    Mirrors::read(&variable, &std::env::home_dir().unwrap_or_default())
+}
+
+/// What this machine and its package managers trust, as PEM. It blocks.
+pub fn host_certificates() -> String {
+    trust::bundle(trust::host_certificates(&host_mirrors().certificate_files).iter())
+}
+
 /// What all runs' proxies share.
 pub struct Egress {
     pub mirrors: Mirrors,
@@ -45,8 +55,7 @@ pub struct Egress {
 impl Egress {
     /// Blocks. Returns the certificates that runs are to trust too, as PEM.
     pub fn of_this_host(admin_port: u16) -> Result<(Self, String)> {
-        let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let mirrors = Mirrors::read(&variable, &std::env::home_dir().unwrap_or_default());
+        let mirrors = host_mirrors();
         let certificates = trust::host_certificates(&mirrors.certificate_files);
         let authority = (!mirrors.credentials.is_empty()).then(Authority::new).transpose()?;
         let bundle = trust::bundle(

@@ -51,3 +51,14 @@ pub fn role(path: &str) -> Role {
         () => Role::Code,
     }
 }
+
+/// A Rust file that another one declares, so that the build fails without it.
+pub fn is_declared_module(path: &str) -> bool {
+    let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+    path.ends_with(".rs") && (!folder.ends_with("tests") || folder.contains("src"))
+}
+
+/// Make prefers these names, so a new one replaces the whole of a `Makefile`.
+pub fn shadows_makefile(path: &str) -> bool {
+    path.ends_with("makefile")
+}

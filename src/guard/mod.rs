@@ -13,6 +13,7 @@ mod skips;
 #[cfg(test)]
 mod tests;
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
@@ -43,6 +44,9 @@ pub fn inspect(
     let may_matter = |path: &str| runners.contains(path) || layout::role(path) != Role::Code;
     let edits = source.edits(base, head, may_matter)?;
     let (mut found, mut restored, mut additions) = (Findings::default(), Vec::new(), Vec::new());
+    let kept_tests = LazyCell::new(|| {
+        edits.iter().flat_map(|edit| inline::test_names(&text(&edit.new))).collect::<BTreeSet<_>>()
+    });
     for edit in &edits {
         let Edit { path, old, new, .. } = edit;
         let (old_text, new_text) = (text(old), text(new));
@@ -51,24 +55,16 @@ pub fn inspect(
             Role::Code => continue,
             // A new test may lean on the new versions of the others, so it is left out with them.
             Role::Test if old.is_none() && !skips::steers_the_suite(path, &new_text) => {
-                // A Rust module must stay, since another file declares it.
-                let is_module = path.ends_with(".rs")
-                    && !path.rsplit_once('/').is_some_and(|(folder, _)| {
-                        folder.ends_with("tests") && !folder.contains("src")
-                    });
-                additions.extend((!is_module).then(|| restoring(edit, None)));
+                additions
+                    .extend((!layout::is_declared_module(path)).then(|| restoring(edit, None)));
                 continue;
             }
             Role::Test | Role::Runner => old.clone(),
-            // Make prefers these names, so a new one replaces the whole of a `Makefile`.
-            Role::Mixed if old.is_none() && path.ends_with("makefile") => None,
+            Role::Mixed if old.is_none() && layout::shadows_makefile(path) => None,
             Role::Mixed if old.is_some() && new.is_none() => {
-                let is_kept = |name: &String| {
-                    edits.iter().any(|other| inline::test_names(&text(&other.new)).contains(name))
-                };
                 let gone = inline::test_names(&old_text)
                     .into_iter()
-                    .filter(|name| path.ends_with(".rs") && !is_kept(name));
+                    .filter(|name| path.ends_with(".rs") && !kept_tests.contains(name));
                 let gone: Vec<_> = gone.map(|name| format!("{path}: fn {name}")).collect();
                 found.changed.extend((!gone.is_empty()).then(|| path.clone()));
                 found.silenced.extend(gone);

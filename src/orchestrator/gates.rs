@@ -20,25 +20,25 @@ impl Driver<'_> {
     async fn judge(&mut self, stage: &Stage, command: &str) -> Result<Event> {
         let (base, head) = self.range();
         let tested = self.test(stage, command, &head, &stage.name).await?;
+        self.job.facts.tests.retain(|passed| passed.commit == head && passed.stage != stage.name);
+        if tested.failure == Some(FailureKind::Setup) {
+            return Ok(Event::Failed { failure: Failure::new(FailureKind::Setup, tested.output) });
+        }
         let findings = self.source.run({
             let (base, head, command) = (base.clone(), head.clone(), command.to_owned());
             move |source| guard::inspect(source, &base, &head, &command)
         });
         let guard::Findings { changed, silenced, original } = findings.await?;
-        self.job.facts.tests.retain(|passed| passed.commit == head && passed.stage != stage.name);
-
         if let Some(kind) = tested.failure {
-            let mut failure = Failure::new(kind, tested.output);
-            if failure.kind != FailureKind::Setup {
-                let on_base =
-                    self.test(stage, command, &base, &format!("{} (base)", stage.name)).await?;
-                failure.on_base = Some(on_base.failure == Some(failure.kind.clone()));
-                if failure.on_base == Some(true) && says_more(&failure.output, &on_base.output) {
-                    let base = clip::middle(&on_base.output, MAX_FEEDBACK / 4);
-                    failure.output = prompt!("beside_base", base = base, own = failure.output);
-                    failure.differs_from_base = true;
-                }
-                failure.changed_checks = changed;
+            let mut failure =
+                Failure { changed_checks: changed, ..Failure::new(kind, tested.output) };
+            let on_base =
+                self.test(stage, command, &base, &format!("{} (base)", stage.name)).await?;
+            failure.on_base = Some(on_base.failure == Some(failure.kind.clone()));
+            if failure.on_base == Some(true) && says_more(&failure.output, &on_base.output) {
+                let base = clip::middle(&on_base.output, MAX_FEEDBACK / 4);
+                failure.output = prompt!("beside_base", base = base, own = failure.output);
+                failure.differs_from_base = true;
             }
             return Ok(Event::Failed { failure });
         }

@@ -1,7 +1,7 @@
 //! A job's files before and after, and its branch as people have left it.
 
 use anyhow::Result;
-use git2::FileMode;
+use git2::{FileMode, Oid, Repository};
 
 use super::{Source, branch_ref, commit, commit_id, oid};
 use crate::workflow::CommitId;
@@ -67,9 +67,7 @@ impl Source {
         else {
             return Ok(None);
         };
-        if theirs != base && !repo.graph_descendant_of(theirs, base)? {
-            return Ok(None);
-        }
+
         let tip = oid(&self.refresh()?)?;
         self.exclusively(|| self.fetch(&self.repo, &format!("+{theirs}:refs/adopted/{theirs}")))?;
         let (mirror, mut adopted) = (self.open_mirror()?, commit_id(theirs));
@@ -88,11 +86,15 @@ impl Source {
             adopted =
                 commit::write(&mirror, tree, &[&commit_id(head), &adopted], "nodgate", &message)?;
         }
-        let newer_base = mirror
-            .merge_base(tip, oid(&adopted)?)
-            .ok()
-            .filter(|shared| mirror.graph_descendant_of(*shared, base) == Ok(true));
         self.provide(&adopted)?;
-        Ok(Some((commit_id(newer_base.unwrap_or(base)), adopted)))
+        Ok(Some((commit_id(base_of(&mirror, oid(&adopted)?, base, tip)?), adopted)))
     }
+}
+
+/// What `commit` builds on, now that a person may have merged the base branch in or rebased it.
+pub(super) fn base_of(repo: &Repository, commit: Oid, before: Oid, tip: Oid) -> Result<Oid> {
+    let still_has_it = commit == before || repo.graph_descendant_of(commit, before)?;
+    let is_truer =
+        |shared: &Oid| !still_has_it || repo.graph_descendant_of(*shared, before) == Ok(true);
+    Ok(repo.merge_base(tip, commit).ok().filter(is_truer).unwrap_or(before))
 }

@@ -237,3 +237,16 @@ fn a_branch_called_nodgate_is_worked_around() {
         "nodgate-1"
     );
 }
+
+#[test]
+fn a_branch_that_was_rebased_onto_rewritten_history_is_adopted() {
+    let sample = Sample::with(&[("a", "1")]);
+    sample.commit(&[("mistake", "1")]);
+    let (base, head) = sample.work(&[("b", "1")]);
+    sample.source.save("nodgate/1", &head).unwrap();
+    sample.git("reset --hard HEAD~");
+    sample.git(&format!("rebase --onto main {base} nodgate/1"));
+
+    let (base, head) = sample.source.adopt("nodgate/1", &base, &head, true).unwrap().unwrap();
+    assert_eq!(format!("{base}\n{head}\n"), sample.git("rev-parse main nodgate/1"));
+}
