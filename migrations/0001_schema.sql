@@ -62,7 +62,10 @@ CREATE TABLE projects (
     template     TEXT,
     test_command TEXT,
     job_budget   INTEGER NOT NULL,
-    environment  TEXT NOT NULL
+    environment  TEXT NOT NULL,
+    remote       TEXT,
+    deliver      TEXT NOT NULL,
+    state        TEXT NOT NULL
 ) STRICT;
 
 -- Who may see which project.
@@ -92,7 +95,7 @@ CREATE TABLE agents (
 ) STRICT;
 
 CREATE TABLE roles (
-    project TEXT NOT NULL COLLATE NOCASE REFERENCES projects,
+    project TEXT NOT NULL COLLATE NOCASE REFERENCES projects ON DELETE CASCADE,
     role    TEXT NOT NULL COLLATE NOCASE,
     agent   TEXT NOT NULL REFERENCES agents,
     rank    INTEGER NOT NULL, -- 0, or its place among the backups
@@ -114,7 +117,7 @@ CREATE TABLE templates (
 
 CREATE TABLE role_prompts (
     role    TEXT NOT NULL,
-    project TEXT REFERENCES projects, -- NULL: every project
+    project TEXT REFERENCES projects ON DELETE CASCADE, -- NULL: every project
     text    TEXT NOT NULL
 ) STRICT;
 
@@ -210,7 +213,9 @@ CREATE TABLE chats (
     chat            TEXT NOT NULL,
     thread          TEXT NOT NULL, -- empty outside a thread
     direct          INTEGER NOT NULL,
-    project         TEXT COLLATE NOCASE REFERENCES projects,
+    project         TEXT COLLATE NOCASE REFERENCES projects ON DELETE SET NULL,
+    scope           TEXT, -- team:ID or global; empty for its project
+    responder       TEXT, -- AGENT or RESOURCE MODEL; empty for the planner
     used_by         INTEGER REFERENCES users,
     user_id         INTEGER REFERENCES users, -- whose direct chat it is
     language        TEXT,
@@ -225,6 +230,8 @@ CREATE INDEX chats_by_user ON chats (user_id) WHERE user_id IS NOT NULL;
 CREATE VIEW chats_now AS
 SELECT own.id, own.channel, own.chat, own.thread, own.direct, own.user_id, own.is_conversation,
        coalesce(own.project, above.project) AS project,
+       nullif(coalesce(own.scope, above.scope), '') AS scope,
+       nullif(coalesce(own.responder, above.responder), '') AS responder,
        coalesce(users.language, own.language, above.language) AS language
 FROM chats AS own
 LEFT JOIN chats AS above ON (above.channel, above.chat, above.thread) = (own.channel, own.chat, '')
@@ -253,7 +260,7 @@ CREATE INDEX attachments_pending ON attachments (id) WHERE source IS NOT NULL;
 
 CREATE TABLE attached (
     owner         TEXT NOT NULL,
-    attachment_id INTEGER NOT NULL REFERENCES attachments,
+    attachment_id INTEGER NOT NULL REFERENCES attachments ON DELETE CASCADE,
     PRIMARY KEY (owner, attachment_id)
 ) STRICT;
 CREATE INDEX attached_by_attachment ON attached (attachment_id);
@@ -279,7 +286,7 @@ CREATE TABLE outbox (
     notice     TEXT NOT NULL,
     reply_to   TEXT,
     only_for   TEXT,
-    turn_id    INTEGER, -- it takes the place of that turn's draft
+    turn_id    INTEGER REFERENCES turns ON DELETE CASCADE, -- it takes the place of that turn's draft
     parts_sent INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX outbox_by_chat ON outbox (chat_id);
@@ -318,29 +325,38 @@ CREATE INDEX cards_behind ON cards (chat_id) WHERE wanted_rev > sent_rev;
 CREATE TABLE awaited_reasons (
     chat_id     INTEGER NOT NULL REFERENCES chats,
     user_id     INTEGER NOT NULL REFERENCES users,
-    decision_id INTEGER NOT NULL REFERENCES decisions,
+    decision_id INTEGER NOT NULL REFERENCES decisions ON DELETE CASCADE,
     at          INTEGER NOT NULL,
     PRIMARY KEY (user_id, decision_id)
 ) STRICT;
 
 CREATE TABLE turns (
-    id         INTEGER PRIMARY KEY,
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
     chat_id    INTEGER NOT NULL REFERENCES chats,
-    project    TEXT NOT NULL REFERENCES projects,
+    scope      TEXT NOT NULL,
     user_id    INTEGER REFERENCES users, -- NULL for the planner
     message_id TEXT, -- what the answer goes under
     said_id    TEXT,
     draft_id   TEXT, -- the message that shows the answer so far
     text       TEXT NOT NULL,
-    job_id     INTEGER REFERENCES jobs, -- the job that it asks about
+    job_id     INTEGER, -- the job that it asks about
     wants_plan INTEGER NOT NULL DEFAULT 0,
     -- A planner's answer takes the id of the last turn it saw, and so sorts before later ones.
     answers    INTEGER,
     pending    INTEGER NOT NULL,
     forgotten  INTEGER NOT NULL DEFAULT 0
 ) STRICT;
-CREATE INDEX turns_by_chat ON turns (chat_id, project) WHERE NOT forgotten;
+CREATE INDEX turns_by_chat ON turns (chat_id, scope) WHERE NOT forgotten;
 CREATE INDEX turns_pending ON turns (chat_id) WHERE pending;
+
+-- What a long conversation said up to that turn, in a model's words.
+CREATE TABLE recaps (
+    chat_id INTEGER NOT NULL REFERENCES chats,
+    scope   TEXT NOT NULL,
+    up_to   INTEGER NOT NULL,
+    text    TEXT NOT NULL,
+    PRIMARY KEY (chat_id, scope)
+) STRICT;
 
 CREATE TABLE web_messages (
     id        INTEGER PRIMARY KEY,
@@ -359,17 +375,21 @@ CREATE INDEX web_messages_by_rev ON web_messages (chat, rev);
 -- Work
 
 CREATE TABLE plans (
-    id      INTEGER PRIMARY KEY,
-    chat_id INTEGER NOT NULL REFERENCES chats,
-    project TEXT NOT NULL REFERENCES projects,
-    tasks   TEXT NOT NULL
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat_id  INTEGER REFERENCES chats,
+    project  TEXT NOT NULL REFERENCES projects ON DELETE CASCADE,
+    tasks    TEXT NOT NULL,
+    estimate TEXT,
+    was_run  INTEGER NOT NULL DEFAULT 0,
+    summary  INTEGER -- the last plan in the summary that it went into
 ) STRICT;
+CREATE INDEX plans_by_summary ON plans (project, summary) WHERE was_run;
 CREATE INDEX plans_by_chat ON plans (chat_id, project);
 
 CREATE TABLE jobs (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
     handle     TEXT NOT NULL UNIQUE,
-    project    TEXT NOT NULL REFERENCES projects,
+    project    TEXT NOT NULL REFERENCES projects ON DELETE CASCADE,
     title      TEXT NOT NULL,
     requester  INTEGER NOT NULL REFERENCES users,
     agent      TEXT NOT NULL REFERENCES agents,
@@ -383,39 +403,53 @@ CREATE TABLE jobs (
     progress   TEXT NOT NULL,
     facts      TEXT NOT NULL,
     created_at INTEGER NOT NULL,
-    updated_at INTEGER NOT NULL
+    updated_at INTEGER NOT NULL,
+    builds_on  TEXT NOT NULL DEFAULT '[]',
+    is_quiet   INTEGER NOT NULL DEFAULT 0,
+    reverts    INTEGER
 ) STRICT;
 CREATE INDEX jobs_by_status ON jobs (status);
 CREATE INDEX jobs_by_project ON jobs (project);
+CREATE INDEX jobs_queued ON jobs (project) WHERE status = 'queued';
 CREATE INDEX jobs_by_plan ON jobs (plan_id) WHERE plan_id IS NOT NULL;
 
 -- Apart from the job, whose row is rewritten at every step.
 CREATE TABLE briefs (
-    job_id INTEGER PRIMARY KEY REFERENCES jobs,
-    text   TEXT NOT NULL
+    job_id     INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    text       TEXT NOT NULL,
+    background TEXT NOT NULL
 ) STRICT;
+
+CREATE TABLE pulls (
+    job_id      INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    project     TEXT NOT NULL,
+    opened      TEXT, -- NULL until the forge has answered
+    seen        TEXT NOT NULL DEFAULT '[]',
+    is_followed INTEGER NOT NULL DEFAULT 1
+) STRICT;
+CREATE INDEX pulls_followed ON pulls (project) WHERE is_followed;
 
 -- A row goes once the job no longer waits.
 CREATE TABLE job_waits (
-    job_id INTEGER NOT NULL REFERENCES jobs,
-    on_job INTEGER NOT NULL REFERENCES jobs,
+    job_id INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    on_job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
     PRIMARY KEY (job_id, on_job)
 ) STRICT;
 CREATE INDEX job_waits_by_target ON job_waits (on_job);
 
 CREATE TABLE job_notes (
     id       INTEGER PRIMARY KEY,
-    job_id   INTEGER NOT NULL REFERENCES jobs,
+    job_id   INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
     author   TEXT NOT NULL,
     text     TEXT NOT NULL,
-    follow_up INTEGER REFERENCES jobs, -- the job that it started
+    follow_up INTEGER, -- the job that it started
     question TEXT -- the agent's, if this is the answer to one
 ) STRICT;
 CREATE INDEX job_notes_by_job ON job_notes (job_id);
 
 CREATE TABLE runs (
-    id         INTEGER PRIMARY KEY,
-    job_id     INTEGER NOT NULL REFERENCES jobs,
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    job_id     INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
     stage      TEXT NOT NULL,
     agent      TEXT, -- NULL for a test gate
     executor   TEXT,
@@ -433,14 +467,14 @@ CREATE INDEX runs_by_job ON runs (job_id);
 
 CREATE TABLE entries (
     id     INTEGER PRIMARY KEY,
-    run_id INTEGER NOT NULL REFERENCES runs,
+    run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
     kind   TEXT NOT NULL,
     text   TEXT NOT NULL
 ) STRICT;
 CREATE INDEX entries_by_run ON entries (run_id);
 
 CREATE TABLE gate_results (
-    project TEXT NOT NULL REFERENCES projects,
+    project TEXT NOT NULL REFERENCES projects ON DELETE CASCADE,
     key     TEXT NOT NULL, -- a hash of the tree, the command and the sandbox's settings
     at      INTEGER NOT NULL,
     result  TEXT NOT NULL,
@@ -449,10 +483,10 @@ CREATE TABLE gate_results (
 CREATE INDEX gate_results_by_age ON gate_results (at);
 
 CREATE TABLE decisions (
-    id          INTEGER PRIMARY KEY,
+    id          INTEGER PRIMARY KEY AUTOINCREMENT,
     handle      TEXT NOT NULL UNIQUE,
     kind        TEXT NOT NULL,
-    project     TEXT REFERENCES projects,
+    project     TEXT REFERENCES projects ON DELETE CASCADE,
     subject     TEXT NOT NULL,
     bound_to    TEXT NOT NULL,
     rule        TEXT NOT NULL,

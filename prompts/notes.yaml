@@ -21,9 +21,6 @@ timed_out: "[killed after {{ seconds }} seconds]"
 said_by: "{{ name }}: {{ text }}"
 plan_now: "{{ name }}: {{ text }}\n\n(Turn what has been discussed into a plan now, with propose_plan.)"
 plan_proposed: "{{ text }}\n\n(I called propose_plan with these tasks: {{ titles | join('; ') }})"
-plan_size: "a plan has from 1 to {{ most }} tasks"
-plan_task_empty: "task {{ index }} needs a title and a brief"
-plan_order: "\"after\" in task {{ index }} may name only earlier tasks, counting from 0"
 sent_file: "<file name=\"{{ name }}\">\n{{ text }}\n</file>"
 sent_picture: "A picture is attached: {{ path }}"
 plan_taken: The team will be shown the plan. End your turn now, with a sentence or two for them.
@@ -40,7 +37,7 @@ transcript_full: The transcript ends here, at its limit of 2 MB.
 measured: "[the value is {{ value }}, and must be {{ rule }}]"
 not_measured: '[it printed no line such as {"value": 0.93}]'
 prechecked: "This command was run on the checkout just now, and {{ 'passed' if passed else 'failed' }}: {{ command }}\n\n<output>\n{{ output }}\n</output>"
-follow_up: "{{ text }}\n\nThis follows up an earlier job:\n\n{{ context }}"
+follow_up: "This follows up an earlier job:\n\n{{ context }}"
 weakened: |
   Changed checks: {{ changed | join(", ") }}
   {% if output %}
@@ -52,3 +49,43 @@ weakened: |
   {% endfor %}
 job_with_diff: "{{ context }}\n\n<diff>\n{{ diff }}\n</diff>"
 beside_base: "[on the base commit]\n{{ base }}\n\n[on the job's commit]\n{{ own }}"
+revert: "Revert \"{{ title }}\"\n\nThis reverts commit {{ commit }}, from job {{ job }}."
+failed_checks: |
+  {% for check in failed %}
+  [{{ check.name }}]
+  {{ check.output }}
+
+  {% endfor %}
+remarks: |
+  {% for remark in remarks %}
+  {{ remark.author }}{{ ", on " ~ remark.path if remark.path else "" }}{{ ":" ~ remark.line if remark.line else "" }}: {{ remark.text }}
+
+  {% endfor %}
+overview: |-
+  # The project {{ name }}, whose state is: {{ state }}
+  {{ description }}
+  {% if jobs %}
+  Recent jobs, newest first:
+  {% endif %}
+  {% for job in jobs %}
+  - #{{ job.id }} {{ job.title }}: {{ job.status }}{{ " (" ~ job.reason ~ ")" if job.reason else "" }}
+  {% endfor %}
+recap: |
+  {% if recap %}
+
+  # Earlier in this conversation, in summary
+
+  {{ recap }}
+
+  {% endif %}
+recap_writer: |
+  You keep the minutes of a team's planning chat.
+  {% include "recap" %}
+recap_now: "Summarise this whole conversation, with any earlier summary, in at most 600 words. Keep every decision, constraint, name and open question, and who wanted what. Write only the summary, and propose no plan."
+handoff: |
+  The team discussed this with a planner. Do what they settled on. Where they changed their minds, the later word counts.
+  {% include "recap" %}
+
+  <discussion>
+  {{ turns | join("\n\n") }}
+  </discussion>

@@ -71,5 +71,7 @@ propose_plan:
               type: array
               items: { type: integer }
               description: "Earlier tasks that must be merged first, by index, counting from 0."
+            workflow: { type: string, description: In place of the project's usual one. }
+            agent: { type: string, description: In place of the project's engineer. }
           required: [title, brief]
     required: [tasks]

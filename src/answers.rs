@@ -10,7 +10,7 @@ use crate::people::{Actor, Role};
 use crate::runner::Sandbox;
 use crate::store::Tx;
 use crate::workflow::Event;
-use crate::{admissions, plans};
+use crate::{admissions, lifecycle, plans};
 
 pub struct Answer<'a> {
     pub choice: Choice,
@@ -33,6 +33,15 @@ pub async fn give(
     let job = match decision.subject {
         Subject::Plan(plan) => {
             return plans::settle(tx, actor, sandbox, plan, answer.choice == Choice::Run).await;
+        }
+        Subject::Summary(_) => {
+            notices::touch(tx, decision.subject, decision.project.as_deref(), News::Urgent).await?;
+            return lifecycle::follow(
+                tx,
+                actor.by(),
+                decision.project.as_deref().unwrap_or_default(),
+            )
+            .await;
         }
         Subject::Newcomer(newcomer) => {
             return admissions::settle(tx, actor, newcomer, answer.choice).await;
@@ -69,7 +78,8 @@ pub async fn give(
             | Choice::Deny
             | Choice::Allow
             | Choice::Answer
-            | Choice::Skip,
+            | Choice::Skip
+            | Choice::SignOff,
             _,
         ) => {
             anyhow::bail!("no job offers {:?}", answer.choice)

@@ -25,6 +25,10 @@ pub struct Chat {
     pub language: Option<String>,
     /// A thread that began with a question to the planner, so that talk in it needs no mention.
     pub is_conversation: bool,
+    /// What its conversation is about, if that is wider than its project.
+    pub scope: Option<String>,
+    /// Who answers in place of the planner.
+    pub responder: Option<String>,
     /// Set by `use`.
     project: Option<String>,
 }
@@ -162,7 +166,7 @@ pub async fn follow(tx: &mut Tx, actor: &Actor, chat: &Chat, project: &str) -> R
             how = text!("how-use")
         );
     };
-    let update = sqlx::query("UPDATE chats SET project = ?, used_by = ? WHERE id = ?");
+    let update = sqlx::query("UPDATE chats SET project = ?, used_by = ?, scope = '' WHERE id = ?");
     update.bind(&project.id).bind(actor.user.id).bind(chat.id).execute(tx.db()).await?;
     let detail = json!({"channel": chat.channel, "place": chat.place()});
     audit::record(
@@ -190,6 +194,8 @@ pub async fn moved(tx: &mut Tx, chat: &Chat, to: &str) -> Result<()> {
          WHERE chat_id = ?1",
         "UPDATE outbox SET chat_id = ?2, reply_to = NULL WHERE chat_id = ?1",
         "UPDATE turns SET chat_id = ?2, message_id = NULL WHERE chat_id = ?1",
+        "UPDATE OR REPLACE recaps SET chat_id = ?2 WHERE chat_id = ?1",
+        "UPDATE chats SET (scope, responder) = (SELECT scope, responder FROM chats WHERE id = ?1) WHERE id = ?2",
         "UPDATE plans SET chat_id = ?2 WHERE chat_id = ?1",
     ] {
         sqlx::query(sql).bind(chat.id).bind(new.id).execute(tx.db()).await?;

@@ -78,6 +78,7 @@ struct Listener {
 pub struct Jobs {
     max_parallel: NonZeroU16,
     pub max_parallel_gates: NonZeroU16,
+    pub poll_s: NonZeroU16,
     pub isolation: Isolation,
     pub max_processes: NonZeroU64,
     pub max_memory_mb: Option<NonZeroU64>,
@@ -90,6 +91,7 @@ impl Default for Jobs {
         Self {
             max_parallel: const { NonZeroU16::new(4).unwrap() },
             max_parallel_gates: const { NonZeroU16::new(2).unwrap() },
+            poll_s: const { NonZeroU16::new(30).unwrap() },
             isolation: if cfg!(target_os = "linux") {
                 Isolation::Worktree
             } else {

@@ -55,6 +55,11 @@ impl DataDir {
         self.0.join("logins").join(name.to_lowercase())
     }
 
+    /// The repository of a project that was added by its URL.
+    pub fn clone_of(&self, project: &str) -> PathBuf {
+        self.0.join("clones").join(format!("{project}.git"))
+    }
+
     pub fn mirror(&self, project: &str) -> PathBuf {
         self.0.join("mirrors").join(format!("{project}.git"))
     }

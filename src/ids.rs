@@ -39,6 +39,7 @@ numbered!(UserId, ChatId, CardId, JobId, RunId, PlanId, DecisionId, NewcomerId, 
 pub enum Subject {
     Job(JobId),
     Plan(PlanId),
+    Summary(PlanId),
     Newcomer(NewcomerId),
     /// Only a card's. The decision itself is about a job.
     Question(DecisionId),
@@ -49,6 +50,7 @@ impl fmt::Display for Subject {
         match self {
             Self::Job(id) => write!(f, "job:{id}"),
             Self::Plan(id) => write!(f, "plan:{id}"),
+            Self::Summary(id) => write!(f, "summary:{id}"),
             Self::Newcomer(id) => write!(f, "newcomer:{id}"),
             Self::Question(id) => write!(f, "question:{id}"),
         }
@@ -68,6 +70,7 @@ impl TryFrom<String> for Subject {
         match stored.split_once(':') {
             Some(("job", id)) => id.parse().map(Self::Job),
             Some(("plan", id)) => id.parse().map(Self::Plan),
+            Some(("summary", id)) => id.parse().map(Self::Summary),
             Some(("newcomer", id)) => id.parse().map(Self::Newcomer),
             Some(("question", id)) => id.parse().map(Self::Question),
             _ => Err("expected job:N, plan:N or newcomer:N"),

@@ -21,6 +21,7 @@ static TEMPLATES: LazyLock<Environment<'static>> = LazyLock::new(|| {
         ("brief", include_str!("../prompts/brief.md.j2")),
         ("planner", include_str!("../prompts/planner.md.j2")),
         ("planner_turn", include_str!("../prompts/planner_turn.md.j2")),
+        ("adviser", include_str!("../prompts/adviser.md.j2")),
         ("job", include_str!("../prompts/job.md.j2")),
         ("instructions", include_str!("../prompts/instructions.md.j2")),
     ];

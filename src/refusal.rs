@@ -22,6 +22,11 @@ pub enum RefusalKind {
     Unavailable,
 }
 
+/// As a refusal's context: another machine is away or busy, and waiting may help. It may have said until when.
+#[derive(Debug, thiserror::Error)]
+#[error("for now")]
+pub struct Outage(pub Option<i64>);
+
 impl RefusalKind {
     /// For a text that is at hand already.
     pub fn with(self, text: Text) -> anyhow::Error {

@@ -7,11 +7,12 @@ use crate::budget::grants::{self, NewGrant};
 use crate::budget::prices::{self, NewPrice};
 use crate::catalog::agents::{self, Agent, Assignment, ENGINEER, Executor, PLANNER, REVIEWER};
 use crate::catalog::resources::{self, Resource};
+use crate::data_dir::DataDir;
 use crate::ids::unused;
 use crate::money::Money;
-use crate::people::{Actor, Role};
+use crate::people::Actor;
 use crate::projects::{self, NewProject, Project};
-use crate::store::{Db, Tx};
+use crate::store::{Db, Store};
 
 #[derive(Debug, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -28,10 +29,17 @@ pub struct Setup {
 }
 
 /// It replaces nothing: other projects may rely on a resource or an agent of the same name.
-pub async fn apply(tx: &mut Tx, actor: &Actor, mut setup: Setup) -> Result<Project> {
-    actor.require(Role::Admin)?;
+pub async fn apply(
+    store: &Store,
+    data: &DataDir,
+    actor: &Actor,
+    mut setup: Setup,
+) -> Result<Project> {
     setup.project.settings.environment.allow_logins = Some(setup.login.is_some());
-    let project = projects::add(tx, actor, setup.project).await?;
+    let draft = projects::draft(data, actor, setup.project).await?;
+    let mut whole = store.write().await?;
+    let tx = &mut whole;
+    let project = projects::add(tx, data, actor, draft).await?;
 
     let mut resource = None;
     if let Some(wanted) = setup.resource {
@@ -81,7 +89,7 @@ pub async fn apply(tx: &mut Tx, actor: &Actor, mut setup: Setup) -> Result<Proje
         )
         .await?;
     }
-    Ok(project)
+    whole.commit().await.map(|()| project)
 }
 
 /// The id of a resource that is just like `wanted`, or else a free id for it.

@@ -37,3 +37,13 @@ pub fn pick<T>(
         how = how
     )
 }
+
+pub fn first_word(text: &str) -> (&str, &str) {
+    let (word, rest) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
+    (word, rest.trim_start())
+}
+
+/// Phones add curly quotes, and people add a full stop or copy the backticks of a hint.
+pub fn bare(word: &str) -> &str {
+    word.trim_matches(|c: char| "\"'`“”‘’<>.,:;!。".contains(c))
+}

@@ -25,7 +25,7 @@ pub async fn run<K, Due, Work>(
     due: impl Fn(HashSet<K>) -> Due,
     work: impl Fn(K) -> Work,
 ) where
-    K: Copy + Display + Eq + Hash + Send + 'static,
+    K: Clone + Display + Eq + Hash + Send + 'static,
     Due: Future<Output = Result<Vec<K>>>,
     Work: Future<Output = Result<()>> + Send + 'static,
 {
@@ -38,8 +38,8 @@ pub async fn run<K, Due, Work>(
                 continue;
             }
         };
-        for key in keys.into_iter().filter(|key| busy.insert(*key)) {
-            let task = AssertUnwindSafe(work(key)).catch_unwind();
+        for key in keys.into_iter().filter(|key| busy.insert(key.clone())) {
+            let task = AssertUnwindSafe(work(key.clone())).catch_unwind();
             tasks.spawn(async move {
                 if let Err(error) = task.await.unwrap_or_else(|_| Err(anyhow!("it panicked"))) {
                     pause(&format!("{name} {key}"), &error).await;

@@ -118,8 +118,6 @@ pub enum Link {
 pub struct CommandHint {
     pub name: String,
     pub description: String,
-    /// How its arguments are written, if it has any.
-    pub arguments: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -165,18 +165,18 @@ pub async fn pictures(db: &mut Db, job: JobId) -> Result<Vec<AttachmentId>> {
     Ok(query.bind(job).fetch_all(db).await?)
 }
 
-/// What was sent to the planner in this conversation and has not yet gone into a job.
+/// What was sent in this conversation: all of it, or what the planner has seen and no job has had yet.
 pub async fn of_conversation(
     db: &mut Db,
     chat: ChatId,
-    project: &str,
+    scope: &str,
+    all: bool,
 ) -> Result<Vec<AttachmentId>> {
     let query = sqlx::query_scalar(
         "SELECT attachment_id FROM turns JOIN attached AS sent ON owner = 'turn:' || turns.id
-         WHERE chat_id = ? AND project = ? AND NOT forgotten AND NOT pending
-           AND (SELECT content IS NOT NULL FROM attachments WHERE id = attachment_id)
-           AND NOT EXISTS (SELECT 1 FROM attached WHERE attachment_id = sent.attachment_id AND owner LIKE 'job:%')
+         WHERE chat_id = ? AND scope = ? AND NOT forgotten AND (SELECT problem IS NULL FROM attachments WHERE id = attachment_id)
+           AND (? OR NOT pending AND NOT EXISTS (SELECT 1 FROM attached WHERE attachment_id = sent.attachment_id AND owner LIKE 'job:%'))
          ORDER BY attachment_id DESC LIMIT 20",
     );
-    Ok(query.bind(chat).bind(project).fetch_all(db).await?)
+    Ok(query.bind(chat).bind(scope).bind(all).fetch_all(db).await?)
 }

@@ -8,7 +8,7 @@ use sqlx::types::Json;
 
 use crate::people::{Actor, Role};
 use crate::store::{Db, Tx, audit};
-use crate::workflow::{self, Gate, Template};
+use crate::workflow::{self, Delivery, Gate, Template};
 use crate::{ids, spelling};
 
 pub const STANDARD: &str = "standard-dev";
@@ -19,6 +19,7 @@ static PRESETS: LazyLock<Vec<Template>> = LazyLock::new(|| {
         include_str!("../workflow/presets/standard-dev.yaml"),
         include_str!("../workflow/presets/no-tests.yaml"),
         include_str!("../workflow/presets/quick-fix.yaml"),
+        include_str!("../workflow/presets/pull-request.yaml"),
         include_str!("../workflow/presets/web-frontend.yaml"),
         include_str!("../workflow/presets/research-writing.yaml"),
         include_str!("../workflow/presets/incident-response.yaml"),
@@ -62,7 +63,8 @@ pub async fn put(tx: &mut Tx, actor: &Actor, source: &str) -> Result<Summary> {
     )
     .await?;
     let has_approval = template.stages.iter().any(|stage| stage.gate == Gate::HumanApprove);
-    let merges_unasked = !has_approval && template.stages.iter().any(|stage| stage.delivers);
+    let merges_unasked =
+        !has_approval && matches!(template.delivery(), Some(Delivery::Merge | Delivery::Push));
     let mut warnings =
         Vec::from_iter(merges_unasked.then(|| text!("template-unattended").to_string()));
     for role in template.stages.iter().filter_map(|stage| stage.role.as_ref()) {

@@ -163,10 +163,22 @@ pub enum Work {
     Raise { job: JobId },
     /// Cancel a job
     Cancel { job: JobId },
+    /// Start a job that undoes a merged one
+    Revert {
+        job: JobId,
+        /// Follow it until it ends or needs a person
+        #[arg(long)]
+        wait: bool,
+    },
     /// List the decisions that wait for a person
     Inbox,
-    /// Show a plan that the inbox lists
-    Plan { plan: PlanId },
+    /// Show a plan and its progress, or propose, edit or run one
+    #[command(args_conflicts_with_subcommands = true)]
+    Plan {
+        #[command(subcommand)]
+        action: Option<super::plans::Action>,
+        plan: Option<PlanId>,
+    },
     /// Answer a decision that the inbox lists
     Decide {
         decision: DecisionId,
@@ -262,6 +274,26 @@ pub enum ProjectAction {
     },
     /// List projects
     List,
+    /// Start no more jobs, and let those that run finish
+    Pause { id: String },
+    /// End a pause
+    #[command(alias = "run")]
+    Resume { id: String },
+    /// Cancel its running and queued jobs
+    Stop { id: String },
+    /// Accept the summary of its finished plans
+    Accept { id: String },
+    /// Close it to new work
+    Close { id: String },
+    /// Take it back to planning
+    Reopen { id: String },
+    /// Delete it with its jobs, plans and conversations. Your repository is not touched
+    Delete {
+        id: String,
+        /// Do not ask
+        #[arg(long, short)]
+        yes: bool,
+    },
 }
 
 #[derive(Subcommand)]

@@ -71,6 +71,10 @@ impl Client {
         self.json(self.request(Method::GET, path)?.query(query)).await
     }
 
+    pub async fn delete(&self, path: &[&str], query: &impl Serialize) -> Result<Value> {
+        self.json(self.request(Method::DELETE, path)?.query(query)).await
+    }
+
     pub async fn download(&self, path: &[&str]) -> Result<Bytes> {
         self.bytes(self.request(Method::GET, path)?).await
     }

@@ -10,13 +10,18 @@ use super::args::{
 };
 use super::client::Client;
 use super::output::{Output, cell};
-use crate::config;
+use super::questions::Questions;
+use crate::lifecycle::Order;
 use crate::people::credentials::ONE_TIME_MINUTES;
+use crate::{config, repo};
 
 const PROJECT_FIELDS: &[&str] = &[
     "id",
+    "state",
     "repo",
     "branch",
+    "remote",
+    "deliver",
     "test",
     "template",
     "team",
@@ -65,7 +70,7 @@ impl Collection<'_> {
     }
 
     async fn remove(&self, name: &str) -> Result<()> {
-        self.out.show(&self.client.send(Method::DELETE, &[self.path, name], &()).await?, |_| {
+        self.out.show(&self.client.delete(&[self.path, name], &()).await?, |_| {
             format!("Removed {name}.")
         })
     }
@@ -89,24 +94,7 @@ pub async fn run(client: &Client, command: Manage, out: Output) -> Result<()> {
                 TeamAction::List => teams.list().await,
             }
         }
-        Manage::Project(action) => {
-            let projects = of(
-                "projects",
-                &["id", "repo", "branch", "test", "template", "team", "job_budget_usd"],
-            );
-            let whole = of("projects", PROJECT_FIELDS);
-            match *action {
-                ProjectAction::Add(mut project) => {
-                    project.repo = config::typed_path(&project.repo)?;
-                    whole.add(&project).await
-                }
-                ProjectAction::Set { id, mut change } => {
-                    change.repo = change.repo.as_deref().map(config::typed_path).transpose()?;
-                    whole.send(Method::PATCH, &[&id], &change).await
-                }
-                ProjectAction::List => projects.list().await,
-            }
-        }
+        Manage::Project(action) => project(of("projects", PROJECT_FIELDS), *action).await,
         Manage::Resource(action) => {
             let resources =
                 of("resources", &["id", "endpoint", "flavor", "secret_ref", "max_concurrency"]);
@@ -175,9 +163,72 @@ pub async fn run(client: &Client, command: Manage, out: Output) -> Result<()> {
     }
 }
 
-fn read(file: &std::path::Path) -> Result<String> {
+pub fn read(file: &std::path::Path) -> Result<String> {
     std::fs::read_to_string(file)
         .with_context(|| format!("cannot read {} as UTF-8 text", file.display()))
+}
+
+async fn project(projects: Collection<'_>, action: ProjectAction) -> Result<()> {
+    let brief = Collection {
+        keys: &[
+            "id",
+            "state",
+            "repo",
+            "branch",
+            "deliver",
+            "test",
+            "template",
+            "team",
+            "job_budget_usd",
+        ],
+        ..projects
+    };
+    let (id, order) = match action {
+        ProjectAction::Add(mut project) => {
+            project.repo = typed_repo(&project.repo)?;
+            return projects.add(&project).await;
+        }
+        ProjectAction::Set { id, mut change } => {
+            change.repo = change.repo.as_deref().map(typed_repo).transpose()?;
+            return projects.send(Method::PATCH, &[&id], &change).await;
+        }
+        ProjectAction::List => return brief.list().await,
+        ProjectAction::Delete { id, yes } => {
+            let warning = format!(
+                "This deletes the jobs, plans and conversations of {id} for good, and leaves its repository alone"
+            );
+            let confirm = match yes {
+                true => id.clone(),
+                false => Questions::new(false).text(
+                    &format!("{warning}. Type its name to go on"),
+                    &format!("{warning}. Pass --yes to go on."),
+                )?,
+            };
+            let deleted =
+                projects.client.delete(&["projects", &id], &[("confirm", confirm)]).await?;
+            return projects.out.show(&deleted, |_| {
+                format!("Deleted {id}. Its repository, spend and audit entries stay.")
+            });
+        }
+        ProjectAction::Pause { id } => (id, Order::Pause),
+        ProjectAction::Resume { id } => (id, Order::Resume),
+        ProjectAction::Stop { id } => (id, Order::Stop),
+        ProjectAction::Accept { id } => (id, Order::Accept),
+        ProjectAction::Close { id } => (id, Order::Close),
+        ProjectAction::Reopen { id } => (id, Order::Reopen),
+    };
+    Collection { keys: &["id", "state"], ..projects }
+        .send(Method::POST, &[&id, order.name()], &())
+        .await
+}
+
+/// A URL as it is, and a path as the service needs it.
+pub fn typed_repo(typed: &str) -> Result<String> {
+    Ok(if repo::is_url(typed) {
+        typed.to_owned()
+    } else {
+        config::typed_path(typed.as_ref())?.display().to_string()
+    })
 }
 
 async fn user(users: Collection<'_>, action: UserAction) -> Result<()> {

@@ -9,6 +9,8 @@ mod init;
 mod login;
 mod manage;
 mod output;
+mod plans;
+mod questions;
 mod run;
 mod serve;
 mod trial;

@@ -104,6 +104,7 @@ fn plain(value: &Value) -> String {
         Value::Bool(true) => "yes".to_owned(),
         Value::Object(pairs) => pairs
             .iter()
+            .filter(|(_, value)| !value.is_null())
             .map(|(name, value)| format!("{name}={}", plain(value)))
             .collect::<Vec<_>>()
             .join(" "),

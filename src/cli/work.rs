@@ -97,15 +97,10 @@ pub async fn run(client: &Client, command: Work, out: Output) -> Result<()> {
             &["id", "project", "subject", "options", "question", "suggestions"],
             "Nothing waits for a decision.",
         ),
-        Work::Plan { plan } => {
-            out.show(&client.get(&["plans", &plan.to_string()]).await?, |plan| {
-                let tasks = (1..).zip(plan["tasks"].as_array().into_iter().flatten());
-                tasks
-                    .map(|(number, task)| {
-                        format!("{number}. {}\n{}\n\n", cell(task, "title"), cell(task, "brief"))
-                    })
-                    .collect()
-            })
+        Work::Plan { action, plan } => super::plans::run(client, action, plan, out).await,
+        Work::Revert { job, wait } => {
+            show(client, client.post(&["jobs", &job.to_string(), "revert"], &()).await?, wait, out)
+                .await
         }
         Work::Decide { decision, choice, note } => {
             let answered = client
@@ -187,6 +182,9 @@ fn describe(job: &Value) -> String {
         .then(|| format!("{} changed, +{} −{}", diff["files"], diff["added"], diff["removed"]))
         .into();
     shown["next"] = match job["status"].as_str() {
+        Some("waiting") if job["offered"] == true => {
+            Some(format!("review and merge the pull request, or nodgate cancel {id}"))
+        }
         Some("waiting") => Some(format!("nodgate diff {id} | approve {id} | reject {id} REASON")),
         Some("blocked") if job["known_failure"] == true => {
             Some(format!("nodgate retry {id} | accept {id} | cancel {id}"))
@@ -206,6 +204,8 @@ fn describe(job: &Value) -> String {
         "reworks",
         "branch",
         "commit",
+        "pull_request",
+        "merged",
         "changes",
         "checks",
         "warnings",

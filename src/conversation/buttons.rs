@@ -4,6 +4,7 @@ use channels::{Button, Tone};
 use clap::ValueEnum;
 
 use crate::decisions::Choice;
+use crate::lifecycle::Order;
 use crate::secrets;
 use crate::text::{Text, Voice};
 
@@ -13,6 +14,8 @@ pub enum Action {
     Choose(Choice),
     /// With a decision's handle.
     WholePlan,
+    /// With a decision's handle, for its project.
+    Order(Order),
     /// With a decision's handle: one of its suggestions.
     Pick(u64),
     /// With a decision's handle: a rejection, with this note as its reason.
@@ -39,6 +42,7 @@ impl Action {
         match self {
             Self::Choose(choice) => choice.name(),
             Self::WholePlan => "details",
+            Self::Order(order) => order.name(),
             Self::Diff => "diff",
             Self::Output => "output",
             Self::Stop => "stop",
@@ -69,6 +73,8 @@ impl Action {
         let choices = Choice::value_variants().iter().copied().map(Self::Choose);
         let mut all = choices.chain([
             Self::WholePlan,
+            Self::Order(Order::Pause),
+            Self::Order(Order::Resume),
             Self::Diff,
             Self::Output,
             Self::Stop,
@@ -90,7 +96,8 @@ impl Action {
                 | Choice::Raise
                 | Choice::AdmitOperator
                 | Choice::Allow
-                | Choice::Answer,
+                | Choice::Answer
+                | Choice::SignOff,
             )
             | Self::Pick(_)
             | Self::SendBack(_)
@@ -101,6 +108,7 @@ impl Action {
             | Self::HandTo(_)
             | Self::Host(_)
             | Self::WholePlan
+            | Self::Order(_)
             | Self::Diff
             | Self::Output => Tone::Plain,
         };

@@ -4,7 +4,6 @@ use anyhow::Result;
 use channels::Said;
 
 use super::grammar::{self, Command, Meaning};
-use super::planner::turns;
 use super::reasons;
 use super::receive::Exchange;
 use crate::answers::{self, Answer};
@@ -17,7 +16,7 @@ use crate::people::{Role, credentials};
 use crate::refusal::RefusalKind;
 use crate::store::Tx;
 use crate::text::{self, Text};
-use crate::{chats, plans, projects};
+use crate::{chats, projects};
 
 impl Exchange<'_> {
     pub async fn hear(&self, tx: &mut Tx, said: &Said) -> Result<()> {
@@ -83,25 +82,11 @@ impl Exchange<'_> {
                     .await
                     .map(drop)
             }
-            Command::Plan(text) => match self.waiting_plan(tx).await? {
-                Some(plan) if text.is_empty() => {
-                    notices::show(tx, self.origin, actor.user.id, plan.subject).await
-                }
-                _ => self.ask_planner(tx, said, text, true).await,
-            },
-            Command::Run => {
-                let plan =
-                    self.waiting_plan(tx).await?.ok_or_else(|| refusal!(NotFound, "plan-none"))?;
-                require_seen(&plan, said)?;
-                answers::give(tx, actor, sandbox, &plan, Answer { choice: Choice::Run, note: None })
+            Command::Planning(command) => self.plan(tx, command, said).await,
+            Command::Revert(job) => {
+                jobs::revert::dispatch(tx, actor, sandbox, job, Some(self.origin.clone()))
                     .await
-            }
-            Command::New => {
-                actor.require(Role::Operator)?;
-                let project = self.chat.project(tx.db(), actor).await?;
-                turns::forget(tx, self.chat.id, &project.id).await?;
-                plans::withdraw(tx, actor.by(), self.chat.id, &project.id).await?;
-                self.say(tx, text!("new-done")).await
+                    .map(drop)
             }
             Command::Decide { job, choice: Choice::Reject, reason: None } => {
                 let decision = answers::awaited(tx, actor, job, Choice::Reject).await?;
@@ -127,11 +112,6 @@ impl Exchange<'_> {
                 self.say(tx, confirmation(job, choice)).await
             }
         }
-    }
-
-    async fn waiting_plan(&self, tx: &mut Tx) -> Result<Option<Decision>> {
-        let project = self.chat.project(tx.db(), &self.actor).await?;
-        plans::waiting_near(tx.db(), self.chat.id, &project.id).await
     }
 
     /// Only in a direct chat, since whoever reads the code can become this user.
@@ -172,7 +152,7 @@ impl Exchange<'_> {
 }
 
 /// A message that was caught up on may be older than the commit or plan that now waits.
-fn require_seen(decision: &Decision, said: &Said) -> Result<()> {
+pub fn require_seen(decision: &Decision, said: &Said) -> Result<()> {
     /// The two clocks differ a little.
     const LEEWAY_S: i64 = 5;
     if said.sent_at.is_some_and(|sent| sent + LEEWAY_S < decision.asked_at.0 / 1000) {

@@ -2,19 +2,50 @@
 
 use channels::{Addressed, CommandHint, Said};
 
+use super::planner::setting::Wanted;
 use crate::decisions::Choice;
 use crate::ids::{JobId, NewcomerId};
+use crate::lifecycle::Order;
 use crate::people::credentials;
-use crate::spelling;
+use crate::plans::Edit;
+use crate::spelling::{self, bare, first_word};
 use crate::text::{Text, Voice};
 
 /// In the order of the menu. Each has a `menu-` and a `syntax-` translation.
-const NAMES: [&str; 20] = [
-    "plan", "dispatch", "run", "status", "inbox", "jobs", "job", "diff", "approve", "reject",
-    "note", "retry", "raise", "cancel", "usage", "use", "new", "language", "pair", "help",
+const NAMES: [&str; 30] = [
+    "plan",
+    "task",
+    "run",
+    "dispatch",
+    "handoff",
+    "status",
+    "inbox",
+    "jobs",
+    "job",
+    "diff",
+    "approve",
+    "reject",
+    "note",
+    "retry",
+    "raise",
+    "cancel",
+    "revert",
+    "pause",
+    "stop",
+    "accept",
+    "close",
+    "reopen",
+    "usage",
+    "use",
+    "scope",
+    "responder",
+    "new",
+    "language",
+    "pair",
+    "help",
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Command<'a> {
     /// Without a code, it asks for one to pair another account with.
     Pair(Option<&'a str>),
@@ -25,19 +56,30 @@ pub enum Command<'a> {
     },
     Use(Option<&'a str>),
     Dispatch(&'a str),
-    Plan(&'a str),
+    Revert(JobId),
+    Planning(Planning<'a>),
     Note {
         job: JobId,
         text: &'a str,
     },
-    Run,
-    New,
     Decide {
         job: JobId,
         choice: Choice,
         reason: Option<&'a str>,
     },
     Show(Query),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Planning<'a> {
+    Plan(&'a str),
+    Task(Edit),
+    Run,
+    Order(Order),
+    Handoff(&'a str),
+    New,
+    Scope(Option<Wanted<'a>>),
+    Responder(&'a str),
 }
 
 /// The commands that change nothing.
@@ -88,18 +130,12 @@ pub fn named_agent(hint: &str) -> Option<(&str, &str)> {
     Some((bare(name), hint))
 }
 
-fn first_word(text: &str) -> (&str, &str) {
-    let (word, rest) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
-    (word, rest.trim_start())
-}
-
-/// Phones add curly quotes, and people add a full stop or copy the backticks of a hint.
-fn bare(word: &str) -> &str {
-    word.trim_matches(|c: char| "\"'`“”‘’<>.,:;!。".contains(c))
-}
-
 fn parse(text: &str) -> Result<Command<'_>, Text> {
-    use {Command::*, Query::*};
+    use {
+        self::Planning::{Handoff, New, Plan, Responder, Run, Scope, Task},
+        Command::*,
+        Query::*,
+    };
 
     let (typed, rest) = first_word(text);
     let name = typed.to_lowercase();
@@ -108,6 +144,7 @@ fn parse(text: &str) -> Result<Command<'_>, Text> {
     let job = number.filter(|_| alone);
     let decide = |choice| job.map(|job| Decide { job, choice, reason: None });
     let without_arguments = |command| rest.is_empty().then_some(command);
+    let order = |order| without_arguments(Planning(self::Planning::Order(order)));
     let command = match name.as_str() {
         "" => Some(Show(Help)),
         // Telegram sends `start` when a chat is opened, with the code if it was opened by a link.
@@ -115,7 +152,7 @@ fn parse(text: &str) -> Result<Command<'_>, Text> {
         "pair" if rest.is_empty() => Some(Pair(None)),
         "start" | "pair" => credentials::is_like_pairing_code(rest).then_some(Pair(Some(rest))),
         "language" => alone.then(|| Language(Some(bare(argument)).filter(|code| !code.is_empty()))),
-        // These four are not in the menu: a card without buttons spells them out.
+        // These three are not in the menu: a card without buttons spells them out.
         "admit" => {
             let choices = [
                 ("operator", Choice::AdmitOperator),
@@ -128,14 +165,32 @@ fn parse(text: &str) -> Result<Command<'_>, Text> {
                 .zip(choice)
                 .map(|(number, (_, choice))| Admit { newcomer: NewcomerId(number.0), choice })
         }
-        "accept" => decide(Choice::Accept),
         "allow" => decide(Choice::Allow),
         "deny" => decide(Choice::Deny),
         "use" => alone.then(|| Use(Some(bare(argument)).filter(|name| !name.is_empty()))),
         "dispatch" => (!rest.is_empty()).then_some(Dispatch(rest)),
-        "plan" => Some(Plan(rest)),
-        "run" => without_arguments(Run),
-        "new" => without_arguments(New),
+        "plan" => Some(Planning(Plan(rest))),
+        "task" => Edit::parse(rest).map(Task).map(Planning),
+        "run" => without_arguments(Planning(Run)),
+        "handoff" => Some(Planning(Handoff(rest))),
+        "new" => without_arguments(Planning(New)),
+        "scope" => match (bare(argument).to_lowercase().as_str(), bare(more)) {
+            ("", _) => Some(None),
+            ("project", "") => Some(Some(Wanted::Project)),
+            ("global", "") => Some(Some(Wanted::Global)),
+            ("team", team) if !team.contains(' ') => Some(Some(Wanted::Team(team))),
+            _ => None,
+        }
+        .map(Scope)
+        .map(Planning),
+        "responder" => (!more.contains(' ')).then_some(Planning(Responder(rest))),
+        "pause" => order(Order::Pause),
+        "resume" => order(Order::Resume),
+        "stop" => order(Order::Stop),
+        "close" => order(Order::Close),
+        "reopen" => order(Order::Reopen),
+        "accept" => order(Order::Accept).or(decide(Choice::Accept)),
+        "revert" => job.map(Revert),
         "approve" => decide(Choice::Approve),
         "retry" => number.map(|job| Decide {
             job,
@@ -167,7 +222,14 @@ fn parse(text: &str) -> Result<Command<'_>, Text> {
         }
     };
     command.ok_or_else(|| {
-        text!("command-misused", syntax = syntax(if name == "start" { "pair" } else { &name }))
+        text!(
+            "command-misused",
+            syntax = syntax(match name.as_str() {
+                "start" => "pair",
+                "resume" => "run",
+                name => name,
+            })
+        )
     })
 }
 
@@ -180,12 +242,8 @@ fn purpose(name: &str) -> Text {
 }
 
 pub fn menu(voice: Voice) -> Vec<CommandHint> {
-    let hint = |name: &str| {
-        let written = syntax(name).plain(Voice::new("", Some(voice.language)));
-        let arguments =
-            written.trim_matches('`').split_once(' ').map(|(_, arguments)| arguments.to_owned());
-        CommandHint { name: name.to_owned(), description: purpose(name).plain(voice), arguments }
-    };
+    let hint =
+        |name: &str| CommandHint { name: name.to_owned(), description: purpose(name).plain(voice) };
     NAMES.map(hint).into()
 }
 
@@ -243,7 +301,10 @@ mod tests {
         ] {
             assert_eq!(read(&said(Addressed::Mention, text)), Meaning::Talk, "{text}");
         }
-        assert_eq!(read(&said(Addressed::Mention, "run")), Meaning::Command(Command::Run));
+        assert_eq!(
+            read(&said(Addressed::Mention, "run")),
+            Meaning::Command(Command::Planning(Planning::Run))
+        );
         assert_eq!(read(&said(Addressed::Implied, "run")), Meaning::Talk);
         assert_eq!(read(&said(Addressed::Mention, "note 3 things are wrong")), Meaning::Talk);
     }
@@ -252,14 +313,15 @@ mod tests {
     fn every_command_has_its_help_and_parses_as_its_help_says() {
         for name in NAMES {
             let shown = syntax(name).plain(Voice::new("", None));
+            let shown = shown.split('|').next().unwrap().replace(" [N]", "").replace(" [", " ");
             assert!(
                 parse(
                     &shown
                         .replace('`', "")
                         .replace(" #N", " N")
                         .replace(" N", " 1")
-                        .replace("[CODE]", "")
-                        .replace("CODE", "ja")
+                        .replace("pair CODE]", "pair")
+                        .replace("CODE]", "ja")
                 )
                 .is_ok(),
                 "{shown}"

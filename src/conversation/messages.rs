@@ -52,6 +52,12 @@ impl Writer<'_> {
                 );
                 Message { buttons, ..Message::new(vec![self.line(text)]) }
             }
+            Notice::Offered { job, .. } => {
+                let mut db = read().await?;
+                let job = jobs::get(&mut db, *job).await?;
+                let requester = accounts::of(&mut db, &self.chat.channel, job.requester).await?;
+                self.addressed(Vec::from_iter(requester), &text!("attention-pull", job = &job.id))
+            }
             Notice::Lines(lines) => self.lines(lines),
             Notice::Answer(answer) if answer.chars().nth(LONGEST_ANSWER).is_some() => {
                 let whole = self.file(
@@ -119,9 +125,10 @@ impl Writer<'_> {
     async fn attention(&self, id: DecisionId, round: Round) -> Result<Option<Message>> {
         let mut db = self.app.store.read().await?;
         let decision = decisions::get(&mut db, id).await?;
-        let (Subject::Job(job), true) = (decision.subject, decision.is_open()) else {
+        // In a direct chat, a summary's card has just notified by itself.
+        if !decision.is_open() || decision.kind == Kind::Summary && self.chat.direct {
             return Ok(None);
-        };
+        }
         let called = decision.who_must_act(&mut db, round).await?;
         // A direct chat is disturbed only if its person can do something about it.
         if let Some(id) = self.chat.user_id.filter(|user| !called.contains(user)) {
@@ -137,6 +144,9 @@ impl Writer<'_> {
         for user in called {
             people.extend(accounts::of(&mut db, &self.chat.channel, user).await?);
         }
+        let Subject::Job(job) = decision.subject else {
+            return Ok(Some(self.addressed(people, &text!("attention-summary"))));
+        };
         let text = match (decision.kind, round) {
             (Kind::Approval, Round::First) => text!("attention-approval", job = &job),
             (Kind::Approval, Round::Reminder) => text!("attention-reminder", job = &job),

@@ -8,6 +8,7 @@ mod inbox;
 mod messages;
 mod outbox;
 mod planner;
+mod planning;
 mod presses;
 mod queries;
 mod reasons;

@@ -110,9 +110,11 @@ impl Sender<'_> {
         if let Notice::Card(id)
         | Notice::CardUnder { under: id, .. }
         | Notice::Attention { card: id, .. }
+        | Notice::Offered { card: id, .. }
         | Notice::Picture { card: id, .. } = queued.notice
         {
             let card = sending::card(&mut *store.read().await?, id).await?;
+            let Some(card) = card else { return self.pass_over(&queued).await };
             let is_first = matches!(queued.notice, Notice::Card(_));
             if card.is_behind() && (card.message_id.is_none() || !is_first) {
                 return self.send_card(card, queued.reply_to.as_deref()).await;
@@ -122,7 +124,7 @@ impl Sender<'_> {
         }
         if let Notice::CardUnder { card, .. } = queued.notice {
             let card = sending::card(&mut *store.read().await?, card).await?;
-            if card.is_behind() && card.message_id.is_none() {
+            if let Some(card) = card.filter(|card| card.is_behind() && card.message_id.is_none()) {
                 return self.send_card(card, queued.reply_to.as_deref()).await;
             }
         }
@@ -167,7 +169,11 @@ impl Sender<'_> {
         if parts.len() > queued.parts_sent as usize {
             return Ok(());
         }
-        let mut tx = store.write_quickly().await?;
+        self.pass_over(&queued).await
+    }
+
+    async fn pass_over(&self, queued: &Queued) -> Result<()> {
+        let mut tx = self.app.store.write_quickly().await?;
         sending::mark_sent(&mut tx, queued.id, true).await?;
         tx.commit().await
     }
@@ -180,7 +186,7 @@ impl Sender<'_> {
             .turn(&self.place, if card.message_id.is_some() { Call::Edit } else { Call::Send })
             .await;
         let mut db = store.read().await?;
-        let mut card = sending::card(&mut db, card.id).await?;
+        let Some(mut card) = sending::card(&mut db, card.id).await? else { return Ok(()) };
         let message =
             cards::render(&mut db, card.subject, &self.chat, self.line, self.voice()).await?;
         drop(db);

@@ -10,11 +10,11 @@ use crate::answers::{self, Answer};
 use crate::catalog::agents;
 use crate::decisions::{self, Choice};
 use crate::ids::Subject;
-use crate::jobs;
 use crate::jobs::{follow_up, notes};
 use crate::notices::Notice;
 use crate::store::Tx;
 use crate::text::Text;
+use crate::{jobs, lifecycle};
 
 impl Exchange<'_> {
     /// `text` is what was typed into the button's dialog.
@@ -67,6 +67,11 @@ impl Exchange<'_> {
             }
             (Action::WholePlan, Subject::Plan(plan)) => {
                 return self.say(tx, Notice::WholePlan(plan)).await.map(|()| PressReply::Quiet);
+            }
+            (Action::Order(order), _) => {
+                lifecycle::order(tx, actor, decision.project.as_deref().unwrap_or_default(), order)
+                    .await?;
+                return Ok(PressReply::Quiet);
             }
             (Action::Choose(choice), _) => (choice, text.map(String::from)),
             (Action::SendBack(note), Subject::Job(job)) => {

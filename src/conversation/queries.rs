@@ -9,9 +9,9 @@ use crate::decisions;
 use crate::ids::Subject;
 use crate::jobs::{self, Job};
 use crate::notices::{self, Notice};
+use crate::projects::Project;
 use crate::store::Tx;
 use crate::text::Text;
-use crate::workflow::Status;
 
 const MOST_LISTED: u32 = 20;
 const MOST_CARDS: usize = 5;
@@ -31,16 +31,16 @@ impl Exchange<'_> {
             }
             Query::Inbox => return self.show_inbox(tx).await,
             Query::Status => {
-                let project = self.chat.project(db, actor).await?.id;
+                let Project { id: project, state, .. } = self.chat.project(db, actor).await?;
                 let mut jobs = jobs::unfinished(db, &project, MOST_LISTED + 1).await?;
                 let more = jobs
                     .drain(jobs.len().min(MOST_LISTED as usize)..)
                     .next()
                     .map(|_| text!("list-more"));
                 let heading = if jobs.is_empty() {
-                    text!("status-idle", project = project)
+                    text!("status-idle", project = project, state = state.text())
                 } else {
-                    text!("status-busy", project = project)
+                    text!("status-busy", project = project, state = state.text())
                 };
                 [heading].into_iter().chain(jobs.iter().map(job_line)).chain(more).collect()
             }
@@ -107,9 +107,5 @@ impl Exchange<'_> {
 }
 
 fn job_line(job: &Job) -> Text {
-    let state = match job.status() {
-        Status::Running => text!("doing-stage-short", stage = &job.stage().name),
-        status => status.text(),
-    };
-    text!("job-line", job = &job.id, title = &job.title, state = state, cost = &job.cost)
+    text!("job-line", job = &job.id, title = &job.title, state = job.in_short(), cost = &job.cost)
 }

@@ -6,6 +6,7 @@ use channels::{Addressed, Said};
 use super::buttons::Action;
 use super::commands::confirmation;
 use super::grammar::Query;
+use super::planner::setting::{self, Scope};
 use super::planner::turns::{self, NewTurn};
 use super::reasons;
 use super::receive::Exchange;
@@ -49,12 +50,13 @@ impl Exchange<'_> {
         match quoted {
             Some(Subject::Job(id)) => return self.talk_about(tx, id, said).await,
             // Its conversation may be the chat above this thread.
-            Some(Subject::Plan(id)) => {
-                let origin = Origin {
-                    chat: plans::get(tx.db(), id).await?.chat_id,
-                    message: said.id.clone(),
-                };
-                return self.ask_planner_at(tx, &origin, said, text, false, None).await;
+            Some(Subject::Plan(id) | Subject::Summary(id)) => {
+                let plan = plans::named(tx.db(), &self.actor, id).await?;
+                let origin =
+                    Origin { chat: plan.chat_id.unwrap_or(self.chat.id), message: said.id.clone() };
+                return self
+                    .ask_planner_at(tx, &origin, said, text, false, Some((plan.project, None)))
+                    .await;
             }
             Some(Subject::Newcomer(_) | Subject::Question(_)) | None => {}
         }
@@ -66,9 +68,12 @@ impl Exchange<'_> {
         let (job, text) = (jobs::named(tx.db(), &self.actor, id).await?, said.text.trim());
         let is_question = text.ends_with(['?', '？'])
             && !matches!(job.status(), Status::Queued | Status::Running)
-            && !agents::in_role(tx.db(), &job.project, PLANNER).await?.is_empty();
+            && (self.chat.responder.is_some()
+                || !agents::in_role(tx.db(), &job.project, PLANNER).await?.is_empty());
         if said.addressed == Addressed::Mention || is_question {
-            return self.ask_planner_at(tx, self.origin, said, text, false, Some(&job)).await;
+            return self
+                .ask_planner_at(tx, self.origin, said, text, false, Some((job.project, Some(id))))
+                .await;
         }
         if !job.status().has_ended() {
             return self.take_note(tx, &job, text, said).await;
@@ -157,23 +162,20 @@ impl Exchange<'_> {
         said: &Said,
         text: &str,
         wants_plan: bool,
-        about: Option<&Job>,
+        about: Option<(String, Option<JobId>)>,
     ) -> Result<()> {
-        let project = match about {
-            Some(job) => job.project.clone(),
-            None => self.chat.project(tx.db(), &self.actor).await?.id,
+        let (scope, job) = match about {
+            Some((project, job)) => (Scope::Project(project), job),
+            None => (Scope::of(tx.db(), self.chat, &self.actor).await?, None),
         };
+        self.actor.require(Role::Operator)?;
+        let projects = scope.projects(tx.db(), self.chat, &self.actor).await?;
+        setting::candidates(tx.db(), self.chat, &projects).await?;
         let turn = turns::add(
             tx,
             &self.actor,
             origin,
-            NewTurn {
-                project: &project,
-                text,
-                wants_plan,
-                job: about.map(|job| job.id),
-                said_id: said.id.as_deref(),
-            },
+            NewTurn { scope: &scope, text, wants_plan, job, said_id: said.id.as_deref() },
         )
         .await?;
         let ids = attachments::receive(tx, origin, &said.attachments).await?;

@@ -28,6 +28,8 @@ use crate::{people, projects, secrets};
 pub enum Kind {
     Approval,
     Plan,
+    /// Of plans whose tasks have all settled.
+    Summary,
     Stop,
     Admission,
     /// From a running agent, as is a permission.
@@ -67,6 +69,8 @@ pub enum Choice {
     /// With words.
     Answer,
     Skip,
+    /// A summary.
+    SignOff,
 }
 
 impl Choice {
@@ -86,6 +90,7 @@ impl Choice {
             Self::Allow => "allow",
             Self::Answer => "answer",
             Self::Skip => "skip",
+            Self::SignOff => "sign_off",
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::notices::{self, News, Origin};
 use crate::people::{Actor, Role};
 use crate::runner::Sandbox;
 use crate::store::{Topic, Tx, audit};
-use crate::workflow::{Gate, Progress, Status};
+use crate::workflow::{Delivery, Gate, Progress, Status};
 use crate::{clip, clock, projects, secrets};
 
 const MAX_BRIEF: usize = 1 << 20;
@@ -52,6 +52,10 @@ pub struct Provenance {
     pub title: Option<String>,
     pub after: Vec<JobId>,
     pub files: Vec<AttachmentId>,
+    /// For the agent alone. It goes into no commit and no pull request.
+    pub background: String,
+    pub is_quiet: bool,
+    pub reverts: Option<JobId>,
 }
 
 pub async fn dispatch(
@@ -63,6 +67,7 @@ pub async fn dispatch(
 ) -> Result<Job> {
     actor.require(Role::Operator)?;
     let project = projects::named(tx.db(), actor, &new.project).await?;
+    project.require_open()?;
     let text = new.text.trim_start_matches('\u{feff}').trim();
     if text.is_empty() || text.len() > MAX_BRIEF {
         refuse!(Invalid, "brief-size", megabytes = MAX_BRIEF >> 20);
@@ -80,6 +85,9 @@ pub async fn dispatch(
     let missing =
         |stage| refusal!(Conflict, "no-test-command", stage = stage, project = &project.id);
     template.inherit(project.test_command.as_deref()).map_err(missing)?;
+    // `merge` stands for however the project's work lands, so that one template serves every project.
+    template.redirect(Delivery::Merge, project.deliver);
+    template.delivery().map_or(Ok(()), |delivery| project.require_means(delivery))?;
     for stage in template.stages.iter().filter(|stage| stage.gate == Gate::HumanApprove) {
         let rule = Rule::for_approval(&stage.approval, actor.user.id);
         let able = projects::members(tx.db(), &project.id)
@@ -102,8 +110,8 @@ pub async fn dispatch(
         clip::line(from.title.as_deref().or(text.lines().next()).unwrap_or_default(), MAX_TITLE);
     let id: JobId = sqlx::query_scalar(
         "INSERT INTO jobs (handle, project, title, requester, agent, resource, plan_id, branch, cap, status,
-                           template, progress, facts, created_at, updated_at)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, '', ?8, ?9, ?10, ?11, ?12, ?13, ?13) RETURNING id",
+                           template, progress, facts, created_at, updated_at, builds_on, is_quiet, reverts)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, '', ?8, ?9, ?10, ?11, ?12, ?13, ?13, ?14, ?15, ?16) RETURNING id",
     )
     .bind(secrets::handle())
     .bind(&project.id)
@@ -115,26 +123,28 @@ pub async fn dispatch(
     .bind(project.job_budget)
     .bind(Status::Queued)
     .bind(Json(&template))
-    .bind(Json(Progress::new(&template)))
+    // A revert rightly takes tests out, so the guard goes straight to a person.
+.bind(Json(Progress { was_warned: from.reverts.is_some(), ..Progress::new(&template) }))
     .bind(Json(Facts::default()))
-    .bind(clock::now())
+    .bind(clock::now()).bind(Json(&from.after)).bind(from.is_quiet).bind(from.reverts)
     .fetch_one(tx.db())
     .await?;
     sqlx::query(
         "UPDATE jobs SET branch = 'nodgate/' || id WHERE id = ?1;
-         INSERT INTO briefs VALUES (?1, ?2);
+         INSERT INTO briefs VALUES (?1, ?2, ?4);
          INSERT OR IGNORE INTO job_waits SELECT ?1, value FROM json_each(?3)",
     )
     .bind(id)
     .bind(text)
     .bind(Json(&from.after))
+    .bind(&from.background)
     .execute(tx.db())
     .await?;
 
     attachments::attach(tx, Owner::Job(id), &from.files).await?;
 
     let subject = Subject::Job(id);
-    let detail = json!({"title": title, "agent": agent.id, "template": template.name, "plan": from.plan, "brief_sha256": secrets::digest(text)});
+    let detail = json!({"title": title, "agent": agent.id, "template": template.name, "plan": from.plan, "reverts": from.reverts, "brief_sha256": secrets::digest(text)});
     audit::record(tx, actor.by(), "job.dispatch", subject, Some(&project.id), detail).await?;
     if let Some(origin) = &from.origin {
         notices::show(tx, origin, actor.user.id, subject).await?;

@@ -3,8 +3,10 @@
 mod dispatch;
 pub mod follow_up;
 pub mod notes;
+pub mod pulls;
 pub mod questions;
 pub mod results;
+pub mod revert;
 pub mod runs;
 pub mod transcript;
 mod transition;
@@ -15,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 
 pub use dispatch::{NewJob, Provenance, dispatch};
-pub use transition::{advance, allow_host, cancel, hand_over, note_progress, raise_cap};
+pub use transition::{advance, allow_host, cancel, hand_over, note_progress, raise_cap, speak_up};
 pub use view::JobView;
 
 use crate::clock::Moment;
@@ -45,7 +47,7 @@ pub struct Job {
     pub cap: Money,
     pub cost: Money,
     /// Rises with each transition.
-    rev: i64,
+    pub rev: i64,
     /// As it was at dispatch, with each test gate's command filled in.
     #[sqlx(json)]
     pub template: Template,
@@ -55,6 +57,14 @@ pub struct Job {
     pub facts: Facts,
     #[sqlx(json)]
     pub waits_for: Vec<JobId>,
+    #[sqlx(json)]
+    pub builds_on: Vec<JobId>,
+    pub plan_id: Option<PlanId>,
+    /// Its plan's card stands for it, until it needs a person.
+    is_quiet: bool,
+    pub reverts: Option<JobId>,
+    #[sqlx(json(nullable))]
+    pub pull: Option<pulls::Opened>,
     pub created_at: Moment,
     /// Rises with every change, even two in one millisecond.
     pub updated_at: Moment,
@@ -77,6 +87,8 @@ pub struct Facts {
     pub activity: Option<Text>,
     /// The latest hosts that its runs asked for in vain.
     pub refused: Vec<Host>,
+    /// How often in a row its remote could not be reached.
+    pub outages: u32,
 }
 
 /// A gate whose command has passed.
@@ -112,7 +124,8 @@ macro_rules! jobs_where {
         sqlx::query_as::<_, Job>(concat!(
             "SELECT jobs.*, (SELECT name FROM users WHERE id = requester) AS requester_name,
                  coalesce((SELECT total FROM balances WHERE account = 'job:' || jobs.id), 0) AS cost,
-                 (SELECT json_group_array(on_job) FROM job_waits WHERE job_id = jobs.id) AS waits_for
+                 (SELECT json_group_array(on_job) FROM job_waits WHERE job_id = jobs.id) AS waits_for,
+                    (SELECT opened FROM pulls WHERE job_id = jobs.id) AS pull
              FROM jobs WHERE ",
             $condition
         ))
@@ -186,24 +199,35 @@ pub async fn unfinished(db: &mut Db, project: &str, limit: u32) -> Result<Vec<Jo
     Ok(query.bind(project).bind(limit).fetch_all(db).await?)
 }
 
-pub async fn of_plan(db: &mut Db, plan: PlanId) -> Result<Vec<JobId>> {
-    Ok(sqlx::query_scalar("SELECT id FROM jobs WHERE plan_id = ? ORDER BY id")
-        .bind(plan)
-        .fetch_all(db)
-        .await?)
+pub async fn of_plan(db: &mut Db, plan: PlanId) -> Result<Vec<Job>> {
+    Ok(jobs_where!("plan_id = ? ORDER BY id").bind(plan).fetch_all(db).await?)
 }
 
-/// Every running job, and the first `most` queued ones that wait for no other. None waits for a file.
-pub async fn runnable(db: &mut Db, most: u32) -> Result<(Vec<JobId>, Vec<JobId>)> {
+pub async fn of_summary(db: &mut Db, project: &str, summary: PlanId) -> Result<Vec<Job>> {
+    let query = jobs_where!(
+        "plan_id IN (SELECT id FROM plans WHERE project = ? AND was_run AND summary = ?) ORDER BY id"
+    );
+    Ok(query.bind(project).bind(summary).fetch_all(db).await?)
+}
+
+/// Jobs with their projects. None waits for a file.
+pub struct Runnable {
+    pub running: Vec<(JobId, String)>,
+    pub queued: Vec<(JobId, String)>,
+}
+
+/// Every running job and, of each project that is not paused, the first `most` queued ones that wait for no other.
+pub async fn runnable(db: &mut Db, most: u32) -> Result<Runnable> {
     let query = sqlx::query_as::<_, (Json<_>, Json<_>)>(
-        "SELECT (SELECT json_group_array(id) FROM jobs WHERE status = 'running' AND 'job:' || id NOT IN awaiting_files),
-                (SELECT json_group_array(id) FROM (
-                     SELECT id FROM jobs WHERE status = 'queued' AND id NOT IN (SELECT job_id FROM job_waits)
-                       AND 'job:' || id NOT IN awaiting_files
-                     ORDER BY id LIMIT ?))",
+        "SELECT (SELECT json_group_array(json_array(id, project)) FROM jobs WHERE status = 'running' AND 'job:' || id NOT IN awaiting_files),
+                (SELECT json_group_array(json_array(next.id, projects.id)) FROM projects CROSS JOIN jobs AS next
+                 WHERE state != 'paused' AND next.id IN (
+                    SELECT id FROM jobs INDEXED BY jobs_queued WHERE status = 'queued' AND project = +projects.id COLLATE BINARY
+                      AND id NOT IN (SELECT job_id FROM job_waits) AND 'job:' || id NOT IN awaiting_files
+                    ORDER BY id LIMIT ?))",
     );
     let (running, queued) = query.bind(most).fetch_one(db).await?;
-    Ok((running.0, queued.0))
+    Ok(Runnable { running: running.0, queued: queued.0 })
 }
 
 /// Those of `ids` that have ended.
@@ -214,10 +238,16 @@ pub async fn ended(db: &mut Db, ids: &[JobId]) -> Result<Vec<JobId>> {
     Ok(query.bind(Json(ids)).fetch_all(db).await?)
 }
 
-/// The task as it was given.
-pub async fn brief(db: &mut Db, id: JobId) -> Result<String> {
-    Ok(sqlx::query_scalar("SELECT text FROM briefs WHERE job_id = ?")
+/// What was asked for, and the discussion or the earlier job that came with it.
+pub async fn request(db: &mut Db, id: JobId) -> Result<(String, String)> {
+    Ok(sqlx::query_as("SELECT text, background FROM briefs WHERE job_id = ?")
         .bind(id)
         .fetch_one(db)
         .await?)
+}
+
+/// The task as an agent is given it.
+pub async fn brief(db: &mut Db, id: JobId) -> Result<String> {
+    let (text, background) = request(db, id).await?;
+    Ok(if background.is_empty() { text } else { format!("{text}\n\n{background}") })
 }

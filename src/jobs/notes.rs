@@ -7,9 +7,10 @@ use serde_json::json;
 use super::Job;
 use crate::ids::{JobId, Subject};
 use crate::people::{Actor, Role};
-use crate::store::{Db, Topic, Tx, audit};
+use crate::store::audit::{self, By};
+use crate::store::{Db, Topic, Tx};
 
-const MAX_NOTE: usize = 64 * 1024;
+pub const MAX_NOTE: usize = 64 * 1024;
 
 #[derive(Debug, Serialize, sqlx::FromRow)]
 pub struct Note {
@@ -37,19 +38,29 @@ pub(super) async fn record(
     if text.len() > MAX_NOTE {
         refuse!(Invalid, "note-size", kilobytes = MAX_NOTE / 1024);
     }
+    insert(tx, actor.by(), job, text, question).await
+}
+
+/// From people on the job's pull request, who need not be users here.
+pub async fn relay(tx: &mut Tx, job: &Job, authors: &str, text: &str) -> Result<i64> {
+    insert(tx, By { actor: authors, via: "forge" }, job, text, None).await
+}
+
+async fn insert(
+    tx: &mut Tx,
+    by: By<'_>,
+    job: &Job,
+    text: &str,
+    question: Option<&str>,
+) -> Result<i64> {
     let insert =
         sqlx::query("INSERT INTO job_notes (job_id, author, text, question) VALUES (?, ?, ?, ?)");
-    let added = insert
-        .bind(job.id)
-        .bind(&actor.user.name)
-        .bind(text)
-        .bind(question)
-        .execute(tx.db())
-        .await?;
+    let added =
+        insert.bind(job.id).bind(by.actor).bind(text).bind(question).execute(tx.db()).await?;
     tx.wake(Topic::Steering);
     audit::record(
         tx,
-        actor.by(),
+        by,
         "job.note",
         Subject::Job(job.id),
         Some(&job.project),

@@ -58,6 +58,7 @@ pub async fn ask(
         .take(MOST_OPTIONS)
         .map(|label| clip::line(label, MAX_OPTION));
     decisions::suggest(tx, id, &labels.collect::<Vec<_>>()).await?;
+    super::speak_up(tx, job).await?;
     notices::touch(tx, subject, project, News::Urgent).await?;
     notices::show_under_cards(tx, subject, Subject::Question(id)).await?;
     Ok(id)

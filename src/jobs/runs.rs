@@ -221,3 +221,29 @@ pub async fn named(db: &mut Db, actor: &Actor, id: RunId, after: i64) -> Result<
     (run.transcript, run.last_entry) = transcript::read(db, id, after).await?;
     Ok(run)
 }
+
+#[derive(Serialize)]
+pub struct Answer {
+    stage: String,
+    said: String,
+}
+
+/// What each stage's agent said last, cut to `max` bytes.
+pub async fn answers(db: &mut Db, job: JobId, max: usize) -> Result<Vec<Answer>> {
+    let query = sqlx::query_as::<_, (String, String, i64)>(
+        "SELECT stage, output, max(id) FROM runs WHERE job_id = ? AND agent IS NOT NULL AND output != '' GROUP BY stage ORDER BY 3",
+    );
+    let answer = |(stage, said, _): (String, String, _)| Answer {
+        stage,
+        said: crate::clip::middle(said.trim(), max),
+    };
+    Ok(query.bind(job).fetch_all(db).await?.into_iter().map(answer).collect())
+}
+
+/// The agents that changed something.
+pub async fn authors(db: &mut Db, job: JobId) -> Result<Vec<String>> {
+    let query = sqlx::query_scalar(
+        "SELECT agent FROM runs WHERE job_id = ? AND agent IS NOT NULL AND left_at != commit_id GROUP BY 1 ORDER BY min(id)",
+    );
+    Ok(query.bind(job).fetch_all(db).await?)
+}

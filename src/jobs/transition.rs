@@ -16,8 +16,8 @@ use crate::projects::ProjectChange;
 use crate::store::audit::{self, By};
 use crate::store::{Topic, Tx};
 use crate::text::Text;
-use crate::workflow::{self, Approval, Effect, Event, Remedy, Status, Step, Stop};
-use crate::{attachments, clock, projects};
+use crate::workflow::{self, Approval, Delivery, Effect, Event, Remedy, Status, Step, Stop};
+use crate::{attachments, clock, lifecycle, projects};
 
 /// A shorter pause disturbs nobody.
 const QUIET_PAUSE: i64 = 20 * clock::MINUTE;
@@ -35,16 +35,19 @@ pub async fn advance(tx: &mut Tx, by: By<'_>, mut job: Job, event: Event) -> Res
         results::forget_failures(tx, &job.project).await?;
         attachments::drop_unreadable(tx, attachments::Owner::Job(job.id)).await?;
         // The person may have just corrected the project's test command.
-        let _ = job
-            .template
-            .inherit(projects::get(tx.db(), &job.project).await?.test_command.as_deref());
+        let project = projects::get(tx.db(), &job.project).await?;
+        let _ = job.template.inherit(project.test_command.as_deref());
+        // Or have turned to pull requests, when a protected branch refused the push.
+        if project.deliver == Delivery::PullRequest {
+            job.template.redirect(Delivery::Push, project.deliver);
+        }
         sqlx::query("UPDATE jobs SET template = ? WHERE id = ?")
             .bind(Json(&job.template))
             .bind(job.id)
             .execute(tx.db())
             .await?;
     }
-    let was_running = matches!(job.status(), Status::Queued | Status::Running);
+    let (status_before, stage_before) = (job.status(), job.progress.stage);
     let (progress, effects) =
         workflow::decide(&job.template, &job.progress, event).map_err(|_| out_of_turn(&job))?;
     (job.progress, job.facts.activity) = (progress, None);
@@ -77,9 +80,19 @@ pub async fn advance(tx: &mut Tx, by: By<'_>, mut job: Job, event: Event) -> Res
     )
     .await?;
     let news = if effects.is_empty() { News::Progress } else { News::Urgent };
+    if job.progress.stop().is_some() && job.paused_until().is_none_or(is_long_off)
+        || job.status() == Status::Waiting
+    {
+        speak_up(tx, &job).await?;
+    }
     notices::touch(tx, subject, Some(&job.project), news).await?;
+    if let Some(plan) =
+        job.plan_id.filter(|_| (status_before, stage_before) != (job.status(), job.progress.stage))
+    {
+        notices::touch(tx, Subject::Plan(plan), Some(&job.project), News::Progress).await?;
+    }
     tx.wake(Topic::JobChanged);
-    if !was_running {
+    if !matches!(status_before, Status::Queued | Status::Running) {
         tx.wake(Topic::Jobs);
     }
     for effect in effects {
@@ -100,14 +113,29 @@ pub async fn advance(tx: &mut Tx, by: By<'_>, mut job: Job, event: Event) -> Res
                 if let Remedy::Wait { until } = remedy {
                     decisions::end_at(tx, decision, until).await?;
                 }
-                if !matches!(remedy, Remedy::Wait { until } if until < clock::now() + QUIET_PAUSE) {
+                if job.paused_until().is_none_or(is_long_off) {
                     notices::call_attention(tx, subject, decision, Round::First).await?;
                 }
+            }
+            Effect::Offered => {
+                notices::under_cards(tx, subject, |card| Notice::Offered { card, job: job.id })
+                    .await?
             }
             Effect::Ended => end(tx, &job).await?,
         }
     }
     Ok(job)
+}
+
+fn is_long_off(time: i64) -> bool {
+    time >= clock::now() + QUIET_PAUSE
+}
+
+/// Gives a plan's task a card of its own, wherever the plan has one.
+pub async fn speak_up(tx: &mut Tx, job: &Job) -> Result<()> {
+    let Some(plan) = job.plan_id.filter(|_| job.is_quiet) else { return Ok(()) };
+    sqlx::query("UPDATE jobs SET is_quiet = 0 WHERE id = ?").bind(job.id).execute(tx.db()).await?;
+    notices::show_beside(tx, Subject::Plan(plan), Subject::Job(job.id), &job.project).await
 }
 
 fn record(job: &Job, stage: &str) -> serde_json::Value {
@@ -118,22 +146,23 @@ fn record(job: &Job, stage: &str) -> serde_json::Value {
     match &job.progress.step {
         Step::Blocked { stop, .. } => detail["reason"] = stop.reason.to_string().into(),
         Step::Land(commit) | Step::Done { landed: Some(commit) } => detail["lands"] = json!(commit),
+        Step::Offered => detail["pull_request"] = json!(job.pull.as_ref().map(|pull| &pull.url)),
         _ => {}
     }
     detail
 }
 
 async fn approval_question(tx: &mut Tx, job: &Job) -> Result<Text> {
-    let commit = job.progress.head.short();
-    Ok(match (job.stage().delivers, job.facts.diff.files) {
-        (false, _) if job.progress.step == Step::Vouch => text!("ask-vouch", commit = commit),
-        (true, 0) => text!("ask-close"),
-        (true, _) => text!(
-            "ask-merge",
-            commit = commit,
-            branch = projects::get(tx.db(), &job.project).await?.branch
-        ),
-        (false, _) => text!("ask-stage", commit = commit, stage = &job.stage().name),
+    let (commit, branch) =
+        (job.progress.head.short(), projects::get(tx.db(), &job.project).await?.branch);
+    Ok(match (job.stage().deliver, &job.pull) {
+        (None, _) if job.progress.step == Step::Vouch => text!("ask-vouch", commit = commit),
+        (None, _) => text!("ask-stage", commit = commit, stage = &job.stage().name),
+        _ if job.facts.diff.files == 0 => text!("ask-close"),
+        (Some(Delivery::Merge), _) => text!("ask-merge", commit = commit, branch = branch),
+        (Some(Delivery::Push), _) => text!("ask-push", commit = commit, branch = branch),
+        (Some(Delivery::PullRequest), None) => text!("ask-pull", commit = commit, branch = branch),
+        (Some(Delivery::PullRequest), Some(_)) => text!("ask-pull-again", commit = commit),
     })
 }
 
@@ -183,7 +212,7 @@ async fn end(tx: &mut Tx, job: &Job) -> Result<()> {
         sqlx::query_scalar::<_, JobId>("DELETE FROM job_waits WHERE on_job = ? RETURNING job_id");
     let waiting = release.bind(job.id).fetch_all(tx.db()).await?;
     tx.wake(Topic::JobEnded);
-    if job.status() == Status::Cancelled {
+    if job.status() == Status::Cancelled || job.pull.is_some() {
         runs::interrupt(tx, job.id).await?;
     }
     for id in waiting {
@@ -194,7 +223,11 @@ async fn end(tx: &mut Tx, job: &Job) -> Result<()> {
             Box::pin(advance(tx, By::SERVICE, dependent, Event::Halted { stop })).await?;
         }
     }
-    Ok(())
+    if job.plan_id.is_some() {
+        lifecycle::follow(tx, By::SERVICE, &job.project).await
+    } else {
+        Ok(())
+    }
 }
 
 pub async fn cancel(tx: &mut Tx, actor: &Actor, id: JobId) -> Result<Job> {

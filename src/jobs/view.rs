@@ -8,7 +8,7 @@ use super::Job;
 use crate::clip;
 use crate::clock::Moment;
 use crate::egress::Host;
-use crate::ids::JobId;
+use crate::ids::{JobId, PlanId};
 use crate::money::Money;
 use crate::repo::DiffStat;
 use crate::text::Text;
@@ -55,6 +55,11 @@ pub struct JobView {
     pub resumes_at: Option<Moment>,
     /// Its commit on the base branch.
     pub merged: Option<String>,
+    /// Its address.
+    pub pull_request: Option<String>,
+    /// It waits for that to be merged, and for no decision here.
+    pub offered: bool,
+    pub plan: Option<PlanId>,
     pub created_at: Moment,
     /// Changes whenever the job does. Pass it as `seen` to wait for the next change.
     pub version: i64,
@@ -83,11 +88,10 @@ impl From<Job> for JobView {
                 .progress
                 .stop()
                 .is_some_and(|stop| stop.remedy == Remedy::RetryOrAccept),
-            merged: if let Step::Done { landed: Some(commit) } = &job.progress.step {
-                Some(commit.to_string())
-            } else {
-                None
-            },
+            merged: job.progress.landed().map(ToString::to_string),
+            pull_request: job.pull.as_ref().map(|pull| pull.url.clone()),
+            plan: job.plan_id,
+            offered: job.progress.step == Step::Offered,
             resumes_at: job.paused_until().map(Moment),
             refused_hosts: job.facts.refused,
             created_at: job.created_at,
@@ -131,14 +135,30 @@ impl Job {
             Step::Check(gate) => text!("doing-stage", stage = &self.template.stages[*gate].name),
             Step::Ask(_) | Step::Vouch => text!("doing-asking"),
             Step::Deliver | Step::Land(_) => text!("doing-merge"),
+            Step::Offered => text!("doing-offered"),
             Step::Blocked { stop, .. } => stop.reason.clone(),
             Step::Done { landed: Some(commit) } => text!("done-merged", commit = commit.short()),
-            Step::Done { landed: None } if has_changes && !self.stage().delivers => {
+            Step::Done { landed: None } if has_changes && !self.stage().delivers() => {
                 text!("done-on-branch", branch = &self.branch)
             }
             Step::Done { landed: None } => text!("done-unchanged"),
+            Step::Cancelled if self.pull.is_some() => {
+                text!("cancelled-pull", branch = &self.branch)
+            }
             Step::Cancelled if has_changes => text!("cancelled-on-branch", branch = &self.branch),
             Step::Cancelled => text!("cancelled"),
+        }
+    }
+
+    /// For a list of jobs.
+    pub fn in_short(&self) -> Text {
+        match (&self.progress.step, &self.pull) {
+            (Step::Offered, Some(pull)) => text!("pull-number", number = pull.number),
+            (Step::Start | Step::Done { landed: Some(_) }, _) => self.doing(),
+            _ if self.status() == Status::Running => {
+                text!("doing-stage-short", stage = &self.stage().name)
+            }
+            _ => self.status().text(),
         }
     }
 
@@ -152,7 +172,7 @@ impl Job {
             self.template.stages[*gate].max_cycles,
         );
         Some(match failure.kind {
-            FailureKind::Rejected { .. } | FailureKind::Guard => text!("fixing", what = what),
+            FailureKind::Guard => text!("fixing", what = what),
             _ if cycle == 0 => text!("fixing", what = what),
             _ => text!("fixing-cycle", what = what, cycle = cycle, most = most),
         })

@@ -27,6 +27,10 @@ pub fn request(lite: &Lite<'_>, turns: &[Turn], tools: &[&str]) -> Vec<u8> {
         Flavor::Anthropic => anthropic_request(lite, turns, tools),
         Flavor::Openai | Flavor::Gemini => openai_request(lite, turns, tools),
     };
+    // OpenAI refuses an empty list.
+    if let Some(fields) = body.as_object_mut().filter(|_| tools.is_empty()) {
+        fields.remove("tools");
+    }
     if lite.draft.is_some() {
         body["stream"] = true.into();
     }

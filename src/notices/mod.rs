@@ -42,6 +42,11 @@ pub enum Notice {
         job: JobId,
         picture: AttachmentId,
     },
+    /// Under the card too: its pull request is open, or has been updated.
+    Offered {
+        card: CardId,
+        job: JobId,
+    },
     /// About a job, with one button.
     Offer {
         job: JobId,
@@ -124,39 +129,71 @@ pub async fn show(tx: &mut Tx, origin: &Origin, to: UserId, subject: Subject) ->
     reply(tx, origin, Notice::Card(card)).await
 }
 
-/// Brings every copy of a card up to date. A job's also goes to each chat that follows `project`,
-/// unless one of that chat's threads has it.
+/// Brings every copy of a card up to date. A job's is [`spread`] too.
 pub async fn touch(tx: &mut Tx, subject: Subject, project: Option<&str>, news: News) -> Result<()> {
     let touched = sqlx::query(
         "UPDATE cards SET wanted_rev = wanted_rev + 1, urgent_rev = iif(?3, wanted_rev + 1, urgent_rev)
          WHERE subject = ?1 AND (?2 IS NULL OR EXISTS (SELECT 1 FROM access WHERE access.user_id = shown_to AND project = ?2)
                                  OR NOT (SELECT direct FROM chats WHERE id = chat_id))",
     );
-    let mut count = touched
+    if touched
         .bind(subject.to_string())
         .bind(project)
         .bind(news == News::Urgent)
         .execute(tx.db())
         .await?
-        .rows_affected();
-    if let Subject::Job(_) = subject {
-        let followers = sqlx::query(
-            "INSERT INTO cards (chat_id, subject, shown_to)
-             SELECT id, ?1, used_by FROM chats JOIN access ON access.user_id = used_by AND access.project = chats.project
-             WHERE chats.project = ?2 AND NOT EXISTS (
-                 SELECT 1 FROM cards JOIN chats AS shown ON shown.id = chat_id
-                 WHERE subject = ?1 AND (shown.channel, shown.chat) = (chats.channel, chats.chat)
-                   AND chats.thread IN (shown.thread, ''))",
-        );
-        count += followers
-            .bind(subject.to_string())
-            .bind(project)
-            .execute(tx.db())
-            .await?
-            .rows_affected();
-    }
-    if count > 0 {
+        .rows_affected()
+        > 0
+    {
         tx.wake(Topic::Outbox);
+    }
+    match (subject, project) {
+        (Subject::Job(_), Some(project)) => spread(tx, subject, project).await,
+        _ => Ok(()),
+    }
+}
+
+/// Posts a card in each chat that follows `project`, unless one of that chat's threads has it, or it is a quiet job's.
+pub async fn spread(tx: &mut Tx, subject: Subject, project: &str) -> Result<()> {
+    let insert = sqlx::query(
+        "INSERT INTO cards (chat_id, subject, shown_to)
+         SELECT id, ?1, used_by FROM chats JOIN access ON access.user_id = used_by AND access.project = chats.project
+         WHERE chats.project = ?2 AND NOT EXISTS (SELECT 1 FROM jobs WHERE id = ?3 AND is_quiet) AND NOT EXISTS (
+             SELECT 1 FROM cards JOIN chats AS shown ON shown.id = chat_id
+             WHERE subject = ?1 AND (shown.channel, shown.chat) = (chats.channel, chats.chat)
+               AND chats.thread IN (shown.thread, ''))",
+    );
+    let job = if let Subject::Job(id) = subject { Some(id) } else { None };
+    if insert
+        .bind(subject.to_string())
+        .bind(project)
+        .bind(job)
+        .execute(tx.db())
+        .await?
+        .rows_affected()
+        > 0
+    {
+        tx.wake(Topic::Outbox);
+    }
+    Ok(())
+}
+
+/// Posts `new`'s card in each chat that has `subject`'s and lacks it. In a group it goes under that one.
+pub async fn show_beside(tx: &mut Tx, subject: Subject, new: Subject, project: &str) -> Result<()> {
+    let copies = sqlx::query_as::<_, (ChatId, UserId, Option<String>, i64)>(
+        "SELECT chat_id, shown_to, iif(direct, NULL, nullif(message_id, '')), max(cards.id) FROM cards JOIN chats ON chats.id = chat_id
+         WHERE subject = ?1 AND chat_id NOT IN (SELECT chat_id FROM cards WHERE subject = ?2)
+           AND (NOT direct OR shown_to IN (SELECT user_id FROM access WHERE access.project = ?3))
+         GROUP BY chat_id",
+    );
+    for (chat, to, message, _) in copies
+        .bind(subject.to_string())
+        .bind(new.to_string())
+        .bind(project)
+        .fetch_all(tx.db())
+        .await?
+    {
+        show(tx, &Origin { chat, message }, to, new).await?;
     }
     Ok(())
 }
@@ -261,12 +298,4 @@ pub async fn subject_of(db: &mut Db, chat: ChatId, message_id: &str) -> Result<O
         .fetch_optional(db)
         .await?
         .and_then(|subject| subject.try_into().ok()))
-}
-
-/// The newest copy of `subject`'s card in a group, for others to go under.
-pub async fn card_in_group(db: &mut Db, chat: ChatId, subject: Subject) -> Result<Option<String>> {
-    let query = sqlx::query_scalar(
-        "SELECT message_id FROM cards JOIN chats ON chats.id = chat_id WHERE subject = ? AND chat_id = ? AND NOT direct AND message_id != '' ORDER BY cards.id DESC",
-    );
-    Ok(query.bind(subject.to_string()).bind(chat).fetch_optional(db).await?)
 }

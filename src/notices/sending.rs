@@ -68,8 +68,9 @@ pub async fn next_card(db: &mut Db, chat: ChatId) -> Result<Option<Card>> {
     Ok(query.bind(chat).fetch_optional(db).await?)
 }
 
-pub async fn card(db: &mut Db, id: CardId) -> Result<Card> {
-    Ok(sqlx::query_as("SELECT * FROM cards WHERE id = ?").bind(id).fetch_one(db).await?)
+/// `None` once its project has been deleted.
+pub async fn card(db: &mut Db, id: CardId) -> Result<Option<Card>> {
+    Ok(sqlx::query_as("SELECT * FROM cards WHERE id = ?").bind(id).fetch_optional(db).await?)
 }
 
 pub async fn backlog(db: &mut Db, chat: ChatId) -> Result<u32> {

@@ -16,13 +16,23 @@ use crate::jobs::{self, runs};
 use crate::repo::Change;
 use crate::runner::{Ending, Finished, Outcome};
 use crate::store::Db;
-use crate::workflow::{CommitId, Event, Gate, Remedy, Stop, Verdict};
+use crate::workflow::{CommitId, Event, Gate, Progress, Remedy, Stop, Verdict};
 
 /// Of a run's output, for a stop or a rework. The run's record has more.
 pub const MAX_FEEDBACK: usize = 16 * 1024;
 
 impl Driver<'_> {
     pub async fn work(&mut self) -> Result<Event> {
+        let Progress { head, fixing, reworks, .. } = &self.job.progress;
+        // git has done a revert's writing.
+        if self.job.reverts.is_some()
+            && self.job.stage().writes()
+            && self.job.stage().gate != Gate::AgentReview
+            && fixing.is_none()
+            && *reworks == 0
+        {
+            return Ok(Event::Worked { commit: head.clone() });
+        }
         self.take_slot().await?;
         let precheck = match self.precheck().await? {
             Ok(result) => result,

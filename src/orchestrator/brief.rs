@@ -10,7 +10,7 @@ use crate::catalog::role_prompts;
 use crate::clip;
 use crate::jobs::{self, notes, runs};
 use crate::runner::{ATTACHMENTS, PICTURES};
-use crate::workflow::{FailureKind, Gate};
+use crate::workflow::{FailureKind, Gate, Status};
 
 const MAX_DIFF: usize = 160 * 1024;
 const MAX_FILES: usize = 100 * 1024;
@@ -58,6 +58,15 @@ impl Driver<'_> {
             let answer = runs::answer(&mut db, job.id, name).await?;
             inputs.push(json!({"stage": name, "answer": clip::middle(&answer, MAX_INPUT)}));
         }
+        let mut earlier = Vec::new();
+        for id in &job.builds_on {
+            let other = jobs::get(&mut db, *id).await?;
+            if other.status() == Status::Done {
+                let answers =
+                    runs::answers(&mut db, *id, MAX_INPUT / 4 / job.builds_on.len()).await?;
+                earlier.push(json!({"job": id, "title": other.title, "answers": answers}));
+            }
+        }
         let failure =
             job.progress.fixing.as_ref().map(|(_, failure)| failure).filter(|_| stage.writes());
         let (kind, rejected_by) = match failure.map(|failure| &failure.kind) {
@@ -69,6 +78,8 @@ impl Driver<'_> {
             Some(FailureKind::Review) => ("review", ""),
             Some(FailureKind::Conflict) => ("conflict", ""),
             Some(FailureKind::Rejected { by }) => ("rejected", by.as_str()),
+            Some(FailureKind::Checks) => ("checks", ""),
+            Some(FailureKind::Comments { by }) => ("comments", by.as_str()),
         };
         let feedback = failure.map(|failure| failure.output.as_str());
         let mut notes = notes::after(&mut db, job.id, 0).await?;
@@ -93,6 +104,7 @@ impl Driver<'_> {
             files = files,
             pictures = PICTURES,
             inputs = inputs,
+            earlier = earlier,
             stage = stage.name,
             desc = stage.desc,
             read_only = stage.read_only,

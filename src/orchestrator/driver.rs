@@ -7,17 +7,20 @@ use tokio::sync::{OwnedMutexGuard, OwnedSemaphorePermit, Semaphore};
 
 use super::Orchestrator;
 use crate::app::App;
-use crate::attachments::{self, Owner};
+use crate::clock::{self, Moment};
 use crate::ids::JobId;
 use crate::jobs::{self, Job, runs};
 use crate::projects::{self, Project};
-use crate::refusal::{self, Refusal, RefusalKind};
+use crate::refusal::{self, Outage, Refusal, RefusalKind};
 use crate::repo::Source;
 use crate::runner::{Checkout, Launch, Scratch};
 use crate::store::audit::By;
 use crate::store::{Topic, Wakeups};
 use crate::text::Text;
-use crate::workflow::{CommitId, Event, Step, Stop};
+use crate::workflow::{CommitId, Event, Remedy, Step, Stop};
+
+const FIRST_WAIT: i64 = 4000;
+const MOST_OUTAGES: u32 = 9;
 
 pub struct Driver<'a> {
     orchestrator: &'a Orchestrator,
@@ -41,7 +44,7 @@ impl<'a> Driver<'a> {
         let (steering, mut db) = (app.store.wakeups(Topic::Steering), app.store.read().await?);
         let job = jobs::get(&mut db, id).await?;
         let project = projects::get(&mut db, &job.project).await?;
-        let source = project.source(&app.config.data);
+        let source = project.source_for(&app.config.data, &job.template);
         Ok(Self {
             orchestrator,
             app,
@@ -71,13 +74,19 @@ impl<'a> Driver<'a> {
                 Step::Land(commit) => self.land(commit).await,
                 Step::Ask(_)
                 | Step::Vouch
+                | Step::Offered
                 | Step::Blocked { .. }
                 | Step::Done { .. }
                 | Step::Cancelled => {
                     return Ok(());
                 }
             };
-            let event = outcome.unwrap_or_else(|error| Event::Halted { stop: stop_for(&error) });
+            if matches!(outcome, Ok(Event::Started { .. } | Event::Offered)) {
+                self.job.facts.outages = 0;
+            }
+            let event = outcome.unwrap_or_else(|error| Event::Halted {
+                stop: stop_for(&error, &mut self.job.facts.outages),
+            });
             let mut tx = self.app.store.write().await?;
             match &self.ended_run.take() {
                 Some(run) => runs::end(&mut tx, run).await?,
@@ -95,23 +104,6 @@ impl<'a> Driver<'a> {
             };
             tx.commit().await?;
         }
-    }
-
-    async fn start(&mut self) -> Result<Event> {
-        if let Some(problem) =
-            attachments::problem(&mut *self.app.store.read().await?, Owner::Job(self.job.id))
-                .await?
-        {
-            refuse!(Invalid, "stop-attachment", problem = problem);
-        }
-        let wanted = self.job.branch.clone();
-        let start = move |source: &Source| {
-            let base = source.ready_tip()?;
-            Ok((source.open_branch(&wanted, &base)?, base))
-        };
-        let base;
-        (self.job.branch, base) = self.source.run(start).await?;
-        Ok(Event::Started { base })
     }
 
     async fn adopt(&mut self) -> Result<Event> {
@@ -159,17 +151,26 @@ impl<'a> Driver<'a> {
     }
 
     pub async fn take_merge_turn(&mut self) {
+        if self.merge_turn.is_some() {
+            return;
+        }
+        // The job whose turn it is may need this slot for its tests.
+        self.slot = None;
+        let (orchestrator, source) = (self.orchestrator, &self.source);
+        let remote = source.upstream.as_ref().filter(|upstream| upstream.is_target);
+        let target = remote.map_or(&self.project.repo, |upstream| &upstream.remote.url).clone();
+        let queue = orchestrator
+            .merge_queues
+            .lock()
+            .entry((target, source.branch.clone()))
+            .or_default()
+            .clone();
+        self.merge_turn = queue.clone().try_lock_owned().ok();
         if self.merge_turn.is_none() {
-            // The job whose turn it is may need this slot for its tests.
-            self.slot = None;
-            let queue = self
-                .orchestrator
-                .merge_queues
-                .lock()
-                .entry(self.project.id.clone())
-                .or_default()
-                .clone();
+            orchestrator.in_line.lock().insert(self.job.id);
+            self.app.store.wake(Topic::Jobs);
             self.merge_turn = Some(queue.lock_owned().await);
+            orchestrator.in_line.lock().remove(&self.job.id);
         }
     }
 
@@ -200,7 +201,18 @@ impl<'a> Driver<'a> {
     }
 }
 
-fn stop_for(error: &anyhow::Error) -> Stop {
+/// An outage is waited out for about half an hour, at growing intervals, before it is left to a person.
+fn stop_for(error: &anyhow::Error, outages: &mut u32) -> Stop {
     let output = if error.is::<Refusal>() { String::new() } else { format!("{error:#}") };
-    Stop::new(refusal::explain(error), output)
+    let why = refusal::explain(error);
+    let Some(Outage(stated)) = error.downcast_ref().filter(|_| *outages < MOST_OUTAGES) else {
+        *outages = 0;
+        return Stop::new(why, output);
+    };
+    let until = stated.unwrap_or(clock::now() + (FIRST_WAIT << *outages));
+    *outages += 1;
+    Stop {
+        remedy: Remedy::Wait { until },
+        ..Stop::new(text!("stop-outage", why = why, time = Moment(until).to_minute()), "")
+    }
 }

@@ -9,7 +9,10 @@ mod brief;
 mod cleanup;
 mod delivery;
 mod driver;
+mod fair;
 mod gates;
+mod pulls;
+mod start;
 mod testing;
 
 use std::collections::{HashMap, HashSet};
@@ -25,13 +28,18 @@ use crate::store::Topic;
 use crate::{jobs, workers};
 use driver::Driver;
 
+type MergeQueue = Arc<tokio::sync::Mutex<()>>;
+
 struct Orchestrator {
     app: Arc<App>,
     /// For sandboxes. Merging takes none, so an approval never waits behind someone's long run.
     slots: Arc<Semaphore>,
     gate_turns: Arc<Semaphore>,
-    /// By project. Jobs merge one at a time, or each would keep outdating the other's tests.
-    merge_queues: Mutex<HashMap<String, Arc<tokio::sync::Mutex<()>>>>,
+    /// By repository and branch. Jobs merge one at a time, or each would keep outdating the other's tests.
+    merge_queues: Mutex<HashMap<(String, String), MergeQueue>>,
+    /// The jobs in those queues, which need no slot until their turn comes.
+    in_line: Mutex<HashSet<JobId>>,
+    shares: Mutex<fair::Shares>,
 }
 
 pub async fn run(app: Arc<App>) {
@@ -41,23 +49,24 @@ pub async fn run(app: Arc<App>) {
         slots,
         gate_turns: Arc::new(Semaphore::new(app.config.jobs.max_parallel_gates.get().into())),
         merge_queues: Mutex::default(),
+        in_line: Mutex::default(),
+        shares: Mutex::default(),
     });
-    let due = |busy| due(&app, busy);
+    let due = |busy| due(&orchestrator, busy);
     let work = |id| drive(orchestrator.clone(), id);
     tokio::join!(
         workers::run("job", app.store.wakeups(Topic::Jobs), due, work),
-        cleanup::remove_workspaces(&app)
+        cleanup::remove_workspaces(&app),
+        pulls::follow(&app)
     );
 }
 
-async fn due(app: &App, busy: HashSet<JobId>) -> Result<Vec<JobId>> {
-    let most = app.config.max_parallel;
-    let (running, queued) = jobs::runnable(&mut *app.store.read().await?, most.try_into()?).await?;
-    let room = most.saturating_sub(busy.iter().chain(&running).collect::<HashSet<_>>().len());
-    Ok(running
-        .into_iter()
-        .chain(queued.into_iter().filter(|id| !busy.contains(id)).take(room))
-        .collect())
+async fn due(orchestrator: &Orchestrator, busy: HashSet<JobId>) -> Result<Vec<JobId>> {
+    let (app, most) = (&orchestrator.app, orchestrator.app.config.max_parallel);
+    let mut runnable = jobs::runnable(&mut *app.store.read().await?, most.try_into()?).await?;
+    let in_line = orchestrator.in_line.lock();
+    runnable.running.retain(|(id, _)| !in_line.contains(id));
+    Ok(orchestrator.shares.lock().due(runnable, &busy, most))
 }
 
 /// Ends when the job does, or waits for a person. Dropping the driver kills its sandbox.
@@ -72,8 +81,10 @@ async fn drive(orchestrator: Arc<Orchestrator>, id: JobId) -> Result<()> {
             }
         }
     };
-    tokio::select! {
+    let outcome = tokio::select! {
         driven = async { Driver::new(&orchestrator, id).await?.run().await } => driven,
         cancelled = cancelled => cancelled,
-    }
+    };
+    orchestrator.in_line.lock().remove(&id);
+    outcome
 }

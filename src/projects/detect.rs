@@ -5,7 +5,8 @@ use std::path::Path;
 use anyhow::Result;
 use git2::{BranchType, Repository, Tree, TreeWalkMode, TreeWalkResult};
 
-use crate::{clip, repo};
+use crate::clip;
+use crate::repo::{self, Remote};
 
 const PYTEST: &str = "python3 -m pytest";
 
@@ -13,6 +14,7 @@ const PYTEST: &str = "python3 -m pytest";
 pub struct Found {
     pub repo: String,
     pub branch: String,
+    pub remote: Option<Remote>,
     pub test_command: Option<String>,
     pub description: String,
 }
@@ -32,10 +34,18 @@ pub fn inspect(path: &Path, branch: Option<&str>) -> Result<Found> {
     let files = Files { repository: &repository, tree };
     Ok(Found {
         repo: root.to_owned(),
+        remote: remote(&repository, &branch),
         branch,
         test_command: test_command(&files),
         description: description(&files),
     })
+}
+
+/// The one that the branch follows, or else `origin`.
+fn remote(repository: &Repository, branch: &str) -> Option<Remote> {
+    let config = repository.config().ok()?;
+    let name = config.get_string(&format!("branch.{branch}.remote")).unwrap_or("origin".to_owned());
+    Remote::found(&config.get_string(&format!("remote.{name}.url")).ok()?)
 }
 
 /// The remote's default, else a usual name, else whatever is checked out.

@@ -10,7 +10,7 @@ use crate::workflow::Isolation;
 const MOST_OF_EACH: usize = 200;
 
 /// Lists are added to. An empty set-up command or image is removed.
-#[derive(Debug, Default, Serialize, Deserialize, clap::Args, utoipa::ToSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args, utoipa::ToSchema)]
 #[serde(default)]
 #[command(next_help_heading = "The sandbox")]
 pub struct EnvironmentChange {
@@ -87,8 +87,8 @@ impl Environment {
         {
             refuse!(Invalid, "environment-size", most = MOST_OF_EACH);
         }
-        self.setup = super::updated(self.setup.take(), change.setup);
-        self.image = super::updated(self.image.take(), change.image);
+        self.setup = super::settings::updated(self.setup.take(), change.setup);
+        self.image = super::settings::updated(self.image.take(), change.image);
         // The engine would take anything else for an option.
         if let Some(image) = self.image.as_ref().filter(|image| {
             !image.starts_with(char::is_alphanumeric) || image.contains(char::is_whitespace)

@@ -2,31 +2,40 @@
 
 pub mod detect;
 mod environment;
-
-use std::path::PathBuf;
+mod location;
+mod removal;
+mod settings;
+mod state;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 pub use environment::EnvironmentChange;
+pub use location::{RemoteChange, locate};
+pub use removal::delete;
+pub use settings::{NewProject, ProjectChange, Settings, add, change, draft, set};
+pub use state::{Move, Standing, State};
 
 use crate::catalog::templates;
 use crate::data_dir::DataDir;
 use crate::money::Money;
-use crate::people::{Actor, Role, User, teams};
-use crate::repo::Source;
+use crate::people::{Actor, User};
+use crate::repo::{self, Remote, Source, Upstream};
 use crate::runner::environment::Environment;
-use crate::store::{Db, Topic, Tx, audit};
-use crate::workflow::Template;
-use crate::{ids, spelling, workers};
-
-const DEFAULT_JOB_BUDGET: Money = Money::dollars(5);
+use crate::spelling;
+use crate::store::Db;
+use crate::workflow::{Delivery, Template};
 
 #[derive(Clone, Debug, Serialize, Deserialize, sqlx::FromRow, utoipa::ToSchema)]
 pub struct Project {
     pub id: String,
+    pub state: State,
+    /// A path, or the URL that it was cloned from.
     pub repo: String,
     pub branch: String,
+    #[sqlx(json(nullable))]
+    pub remote: Option<Remote>,
+    pub deliver: Delivery,
     pub description: String,
     pub team: Option<String>,
     pub template: Option<String>,
@@ -40,11 +49,59 @@ pub struct Project {
 }
 
 impl Project {
+    /// It was added by its URL, so its repository is the service's own.
+    pub fn is_clone(&self) -> bool {
+        repo::is_url(&self.repo)
+    }
+
     pub fn source(&self, data: &DataDir) -> Source {
-        Source {
-            repo: self.repo.clone().into(),
-            branch: self.branch.clone(),
-            mirror: data.mirror(&self.id),
+        self.source_by(data, self.deliver)
+    }
+
+    /// For a job, whose template may deliver in another way than the project does.
+    pub fn source_for(&self, data: &DataDir, template: &Template) -> Source {
+        self.source_by(data, template.delivery().unwrap_or(self.deliver))
+    }
+
+    fn source_by(&self, data: &DataDir, delivery: Delivery) -> Source {
+        let (remote, branch) = (self.remote.clone(), self.branch.clone());
+        let (repo, upstream) = match self.is_clone() {
+            true => {
+                (data.clone_of(&self.id), remote.map(|remote| Upstream::cloned(remote, &branch)))
+            }
+            false => (
+                self.repo.clone().into(),
+                remote.map(|remote| Upstream::beside(remote, &branch, delivery != Delivery::Merge)),
+            ),
+        };
+        Source { repo, branch, upstream, mirror: data.mirror(&self.id) }
+    }
+
+    pub fn require_means(&self, delivery: Delivery) -> Result<()> {
+        match (delivery, &self.remote) {
+            (Delivery::Merge, _) if self.is_clone() => refuse!(Invalid, "project-clone-merge"),
+            (Delivery::Push | Delivery::PullRequest, None) => refuse!(Conflict, "remote-none"),
+            (Delivery::PullRequest, Some(remote)) if !remote.takes_pull_requests() => {
+                refuse!(Conflict, "forge-none")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// For new jobs.
+    pub fn require_open(&self) -> Result<()> {
+        match self.state {
+            State::Paused => refuse!(Conflict, "project-paused", project = &self.id),
+            State::Closed => refuse!(Conflict, "project-closed", project = &self.id),
+            State::Planning | State::Ready | State::Running | State::Maintenance => Ok(()),
+        }
+    }
+
+    pub async fn require_idle(&self, db: &mut Db) -> Result<()> {
+        let open = "SELECT count(*) FROM jobs WHERE status IN ('queued', 'running', 'waiting', 'blocked') AND +project = ?";
+        match sqlx::query_scalar::<_, u32>(open).bind(&self.id).fetch_one(db).await? {
+            0 => Ok(()),
+            count => refuse!(Conflict, "project-busy", count = count),
         }
     }
 
@@ -54,154 +111,6 @@ impl Project {
             if self.test_command.is_some() { templates::STANDARD } else { templates::UNTESTED };
         templates::named(db, self.template.as_deref().unwrap_or(usual)).await
     }
-}
-
-#[derive(Debug, Serialize, Deserialize, clap::Args, utoipa::ToSchema)]
-pub struct NewProject {
-    pub id: String,
-    /// A git repository on the service's machine
-    #[schema(value_type = String)]
-    pub repo: PathBuf,
-    #[command(flatten)]
-    #[serde(flatten)]
-    pub settings: Settings,
-}
-
-/// What is left out stays as it is. An empty team, template or test command is removed.
-#[derive(Debug, Default, Serialize, Deserialize, clap::Args, utoipa::ToSchema)]
-pub struct Settings {
-    /// Only this team's members, and admins, see the project
-    #[arg(long)]
-    pub team: Option<String>,
-    /// The workflow that its jobs follow
-    #[arg(long)]
-    pub template: Option<String>,
-    /// The branch that approved work is merged into
-    #[arg(long, value_name = "BASE")]
-    pub branch: Option<String>,
-    /// The command that runs its tests
-    #[arg(long, value_name = "COMMAND")]
-    pub test: Option<String>,
-    /// What the planner is told about it
-    #[arg(long)]
-    pub description: Option<String>,
-    /// The most that one job may spend before an admin raises it
-    #[arg(long, value_name = "USD")]
-    pub job_budget_usd: Option<Money>,
-    #[command(flatten)]
-    #[serde(flatten)]
-    pub environment: EnvironmentChange,
-}
-
-pub async fn add(tx: &mut Tx, actor: &Actor, new: NewProject) -> Result<Project> {
-    actor.require(Role::Admin)?;
-    ids::check_name(&new.id)?;
-    if let Ok(other) = get(tx.db(), &new.id).await {
-        refuse!(Conflict, "project-exists", project = other.id, repo = other.repo);
-    }
-    let branch = new.settings.branch.clone();
-    let found = workers::blocking(move || detect::inspect(&new.repo, branch.as_deref())).await?;
-    let project = Project {
-        id: new.id,
-        repo: found.repo,
-        branch: found.branch,
-        description: found.description,
-        team: None,
-        template: None,
-        test_command: found.test_command,
-        job_budget: DEFAULT_JOB_BUDGET,
-        environment: Environment::default(),
-    };
-    save(tx, actor, "project.add", project, new.settings).await
-}
-
-#[derive(Debug, Default, Serialize, Deserialize, clap::Args, utoipa::ToSchema)]
-pub struct ProjectChange {
-    /// Where the repository is now, if it has moved
-    #[arg(long, value_name = "PATH")]
-    #[schema(value_type = Option<String>)]
-    pub repo: Option<PathBuf>,
-    #[command(flatten)]
-    #[serde(flatten)]
-    pub settings: Settings,
-}
-
-pub async fn change(
-    tx: &mut Tx,
-    actor: &Actor,
-    id: &str,
-    change: ProjectChange,
-) -> Result<Project> {
-    actor.require(Role::Admin)?;
-    let mut project = named(tx.db(), actor, id).await?;
-    let ProjectChange { repo, settings } = change;
-    let branch = settings.branch.clone().filter(|branch| *branch != project.branch);
-    if branch.is_some() {
-        // Their approvals name the branch that they would be merged into.
-        let open =
-            "SELECT count(*) FROM jobs WHERE project = ? AND status NOT IN ('done', 'cancelled')";
-        let count: u32 = sqlx::query_scalar(open).bind(&project.id).fetch_one(tx.db()).await?;
-        if count > 0 {
-            refuse!(Conflict, "project-busy", count = count);
-        }
-    }
-    if branch.is_some() || repo.is_some() {
-        let (repo, branch) =
-            (repo.unwrap_or(PathBuf::from(&project.repo)), branch.unwrap_or(project.branch));
-        let found = workers::blocking(move || detect::inspect(&repo, Some(&branch))).await?;
-        (project.repo, project.branch) = (found.repo, found.branch);
-    }
-    save(tx, actor, "project.set", project, settings).await
-}
-
-fn updated(old: Option<String>, new: Option<String>) -> Option<String> {
-    new.or(old).filter(|value| !value.trim().is_empty())
-}
-
-async fn save(
-    tx: &mut Tx,
-    actor: &Actor,
-    action: &str,
-    mut project: Project,
-    settings: Settings,
-) -> Result<Project> {
-    project.environment.change(settings.environment)?;
-    project.test_command = updated(project.test_command, settings.test);
-    project.template = updated(project.template, settings.template);
-    project.team = match updated(project.team, settings.team) {
-        Some(team) => Some(teams::named(tx.db(), &team).await?.id),
-        None => None,
-    };
-    project.description = settings.description.unwrap_or(project.description);
-    project.job_budget = settings.job_budget_usd.unwrap_or(project.job_budget);
-    project.workflow(tx.db()).await?;
-    sqlx::query(
-        "INSERT INTO projects VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE
-         SET repo = ?2, branch = ?3, description = ?4, team = ?5, template = ?6, test_command = ?7, job_budget = ?8, environment = ?9",
-    )
-    .bind(&project.id)
-    .bind(&project.repo)
-    .bind(&project.branch)
-    .bind(&project.description)
-    .bind(&project.team)
-    .bind(&project.template)
-    .bind(&project.test_command)
-    .bind(project.job_budget)
-    .bind(sqlx::types::Json(&project.environment))
-    .execute(tx.db())
-    .await?;
-    tx.wake(Topic::Catalog);
-    tx.wake(Topic::Steering);
-    audit::record(
-        tx,
-        actor.by(),
-        action,
-        format!("project:{}", project.id),
-        Some(&project.id),
-        &project,
-    )
-    .await?;
-    Ok(project)
 }
 
 /// The projects that `actor` may see.

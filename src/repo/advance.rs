@@ -56,12 +56,20 @@ impl Source {
         Ok(())
     }
 
+    /// Gives the repository a commit that was made in the mirror.
+    pub(super) fn hand_over(&self, commit: &CommitId) -> Result<()> {
+        copy(&self.open_mirror()?, &self.open_repo()?, oid(commit)?)
+    }
+
     /// Moves the base branch from `from` to `to`, or finds that it already has.
     pub fn land(&self, from: &CommitId, to: &CommitId) -> Result<Landing> {
         let (repo, from, to) = (self.open_repo()?, oid(from)?, oid(to)?);
         copy(&self.open_mirror()?, &repo, to)?;
         let at = tip(&repo, &self.branch)?;
-        if at == from && advance(&repo, &self.branch, from, to)? {
+        // The remote may have been ahead, and then the branch catches up with it too.
+        let is_due =
+            at == from || self.base_tip(&repo)? == from && repo.graph_descendant_of(from, at)?;
+        if is_due && advance(&repo, &self.branch, at, to)? {
             self.note_landed(to)?;
             return Ok(Landing::Landed);
         }

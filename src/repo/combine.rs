@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::Result;
 use git2::{IndexConflict, IndexEntry, MergeFileOptions, Repository};
 
-use super::{Source, commit, oid};
+use super::{Source, commit, commit_id, edits, oid};
 use crate::workflow::CommitId;
 
 /// Tells our conflict markers from any that a project has in its files on purpose.
@@ -23,6 +23,45 @@ pub struct Combination {
 impl Source {
     /// Only `base..head` is carried over, so history that was rewritten away does not come back.
     pub fn combine(&self, base: &CommitId, head: &CommitId, tip: &CommitId) -> Result<Combination> {
+        self.merge([base, head, tip], &[head, tip], &format!("Merge {} into the job", self.branch))
+    }
+
+    /// `tip` without what `commit` changed.
+    pub fn revert(&self, commit: &CommitId, tip: &CommitId) -> Result<Combination> {
+        let (mirror, id) = (self.open_mirror()?, oid(commit)?);
+        if commit != tip && mirror.graph_descendant_of(oid(tip)?, id) != Ok(true) {
+            refuse!(Conflict, "revert-gone", commit = commit.short(), branch = &self.branch);
+        }
+        let before = commit_id(mirror.find_commit(id)?.parent_id(0)?);
+        self.merge([commit, &before, tip], &[tip], &format!("Revert {commit}"))
+    }
+
+    /// Joins the job's work with what people have made of the commit `offered`. It returns the new base too.
+    pub fn take_in(
+        &self,
+        (base, head): (&CommitId, &CommitId),
+        offered: &CommitId,
+        theirs: &CommitId,
+    ) -> Result<(CommitId, Combination)> {
+        let tip = self.refresh()?;
+        self.borrow(oid(theirs)?)?;
+        let joined = self.merge(
+            [offered, head, theirs],
+            &[head, theirs],
+            "Merge the commits on the pull request",
+        )?;
+        self.provide(&joined.commit)?;
+        let base =
+            edits::base_of(&self.open_mirror()?, oid(&joined.commit)?, oid(base)?, oid(&tip)?)?;
+        Ok((commit_id(base), joined))
+    }
+
+    fn merge(
+        &self,
+        [base, head, tip]: [&CommitId; 3],
+        parents: &[&CommitId],
+        message: &str,
+    ) -> Result<Combination> {
         let mirror = self.open_mirror()?;
         let tree = |commit| Ok::<_, anyhow::Error>(mirror.find_commit(oid(commit)?)?.tree()?);
         let mut index = mirror.merge_trees(&tree(base)?, &tree(head)?, &tree(tip)?, None)?;
@@ -38,14 +77,8 @@ impl Source {
                 index.add(&entry)?;
             }
         }
-        let message = format!("Merge {} into the job", self.branch);
-        let commit = commit::write(
-            &mirror,
-            index.write_tree_to(&mirror)?,
-            &[head, tip],
-            "nodgate",
-            &message,
-        )?;
+        let commit =
+            commit::write(&mirror, index.write_tree_to(&mirror)?, parents, "nodgate", message)?;
         Ok(Combination { commit, conflicts })
     }
 

@@ -52,6 +52,11 @@ impl Source {
         Ok(self.open_mirror()?.find_commit(oid(commit)?)?.tree_id().to_string())
     }
 
+    /// Brings a person's commit from the repository into the mirror.
+    pub(super) fn borrow(&self, commit: Oid) -> Result<()> {
+        self.exclusively(|| self.fetch(&self.repo, &format!("+{commit}:refs/adopted/{commit}")))
+    }
+
     /// The job's new base and head, if a person has committed to its branch, amended it or merged into it.
     /// A head that the branch never had is merged with their commit.
     pub fn adopt(
@@ -69,7 +74,7 @@ impl Source {
         };
 
         let tip = oid(&self.refresh()?)?;
-        self.exclusively(|| self.fetch(&self.repo, &format!("+{theirs}:refs/adopted/{theirs}")))?;
+        self.borrow(theirs)?;
         let (mirror, mut adopted) = (self.open_mirror()?, commit_id(theirs));
         let shared = mirror.merge_base(head, theirs)?;
         if !is_saved && shared == theirs {

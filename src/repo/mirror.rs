@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use git2::{Oid, Repository, TreeWalkMode, TreeWalkResult};
 use parking_lot::Mutex;
 
-use super::{Source, branch_ref, commit_id, oid, tip};
+use super::{Source, commit_id, oid};
 use crate::workflow::CommitId;
 
 /// Set only once everything that it reaches is in the mirror.
@@ -18,19 +18,21 @@ const BASE_REF: &str = "refs/heads/base";
 const INSTRUCTIONS: [&str; 4] = ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md"];
 const MAX_INSTRUCTIONS: usize = 32 * 1024;
 
+/// No maintenance: jobs' commits have no refs in the mirror, and running jobs borrow its objects.
+pub(super) const FETCH: &str =
+    "fetch --quiet --no-tags --no-auto-gc --no-write-fetch-head --no-recurse-submodules";
+
 static UPDATES: LazyLock<Mutex<HashMap<PathBuf, Arc<Mutex<()>>>>> = LazyLock::new(Mutex::default);
 
 impl Source {
     /// Returns the base branch's tip, which the mirror then holds.
     pub fn refresh(&self) -> Result<CommitId> {
         let repo = self.open_repo()?;
-        let wanted = tip(&repo, &self.branch)?;
+        let wanted = self.base_tip(&repo)?;
         let mirrored = || Ok::<_, anyhow::Error>(self.open_mirror()?.refname_to_id(BASE_REF)?);
         self.exclusively(|| {
-            let mut tip = wanted;
             if mirrored().ok() != Some(wanted) {
-                self.fetch(&self.repo, &format!("+{}:{BASE_REF}", branch_ref(&self.branch)))?;
-                tip = mirrored()?;
+                self.fetch(&self.repo, &format!("+{wanted}:{BASE_REF}"))?;
             }
             // Jobs ignore what the user has git ignore in this clone alone.
             let (theirs, ours) =
@@ -39,7 +41,7 @@ impl Source {
             if std::fs::read(&ours).ok().as_ref() != Some(&patterns) {
                 std::fs::write(ours, patterns)?;
             }
-            Ok(commit_id(tip))
+            Ok(commit_id(wanted))
         })
     }
 
@@ -90,10 +92,9 @@ impl Source {
             Repository::init_bare(&fresh)?;
             std::fs::rename(fresh, &self.mirror)?;
         }
-        // No maintenance: jobs' commits have no refs here, and running jobs borrow these objects.
-        let options = "fetch --quiet --no-tags --update-shallow --no-auto-gc --no-write-fetch-head --no-recurse-submodules --";
         let path = from.to_string_lossy();
-        let arguments: Vec<_> = options.split(' ').chain([&*path, refspec]).collect();
+        let arguments: Vec<_> =
+            FETCH.split(' ').chain(["--update-shallow", "--", &path, refspec]).collect();
         git(&self.mirror, &arguments).map_err(|cause| match which::which("git") {
             Ok(_) => refusal!(Unavailable, "repo-unreadable", path = &path, cause = cause),
             Err(_) => refusal!(Unavailable, "git-missing", cause = cause),
@@ -142,8 +143,8 @@ impl Source {
     }
 }
 
-/// Runs git on the git folder `folder`, with no hook and no prompt. The error is what it said.
-pub(super) fn git(folder: &Path, arguments: &[&str]) -> Result<(), String> {
+/// git on the git folder `folder`, with no hook and no prompt.
+pub(super) fn command(folder: &Path) -> Command {
     let mut git = Command::new("git");
     // Inherited ones such as GIT_DIR would point it at another repository.
     for name in std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
@@ -156,8 +157,13 @@ pub(super) fn git(folder: &Path, arguments: &[&str]) -> Result<(), String> {
         .current_dir(folder)
         .args(["--git-dir", "."]);
     let settings = ["core.hooksPath=/dev/null", "http.lowSpeedLimit=1", "http.lowSpeedTime=60"];
-    let output =
-        git.args(settings.iter().flat_map(|setting| ["-c", setting])).args(arguments).output();
+    git.args(settings.iter().flat_map(|setting| ["-c", setting]));
+    git
+}
+
+/// The error is what it said.
+pub(super) fn git(folder: &Path, arguments: &[&str]) -> Result<(), String> {
+    let output = command(folder).args(arguments).output();
     let output = output.map_err(|error| error.to_string())?;
     output
         .status

@@ -1,7 +1,8 @@
 //! Git, on the service's side: a project's repository and the mirror of its base branch.
 //!
-//! Nothing here opens a tree that a job has touched. Every function blocks.
+//! Nothing here opens a tree that a job has touched. Every function that is not `async` blocks.
 
+mod address;
 mod advance;
 mod checkout;
 mod combine;
@@ -11,6 +12,7 @@ mod edits;
 pub mod large;
 mod locks;
 mod mirror;
+mod remote;
 mod submodules;
 #[cfg(test)]
 pub mod testing;
@@ -22,21 +24,25 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use git2::{ErrorCode, Oid, Repository, RepositoryOpenFlags, Signature};
 
+pub use address::{ForgeKind, Remote, is_url};
 pub use advance::Landing;
+pub use combine::Combination;
 pub use commit::Change;
 pub use diff::DiffStat;
 pub use edits::Edit;
 pub use mirror::Snapshot;
+pub use remote::Upstream;
 
 use crate::workflow::CommitId;
 
 #[derive(Clone, Debug)]
 pub struct Source {
-    /// The user's own repository.
+    /// The user's own repository, or the service's clone of the remote.
     pub repo: PathBuf,
     pub branch: String,
     /// Holds the base branch and jobs' commits, so that stashes and private branches stay out of sight.
     pub mirror: PathBuf,
+    pub upstream: Option<Upstream>,
 }
 
 impl Source {
@@ -47,6 +53,22 @@ impl Source {
     ) -> Result<T> {
         let source = self.clone();
         crate::workers::blocking(move || work(&source)).await
+    }
+
+    /// The commit that work builds on. For work that lands here, the remote counts only if it is plainly ahead.
+    fn base_tip(&self, repo: &Repository) -> Result<Oid> {
+        let fetched = self
+            .upstream
+            .as_ref()
+            .and_then(|it| Some((it.is_target, repo.refname_to_id(&it.reference).ok()?)));
+        match fetched {
+            Some((true, theirs)) => Ok(theirs),
+            Some((false, theirs)) => {
+                let ours = tip(repo, &self.branch)?;
+                Ok(if repo.graph_descendant_of(theirs, ours) == Ok(true) { theirs } else { ours })
+            }
+            None => tip(repo, &self.branch),
+        }
     }
 
     fn open_mirror(&self) -> Result<Repository> {

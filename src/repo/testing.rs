@@ -19,6 +19,7 @@ impl Sample {
             repo: folder.path().join("repo"),
             branch: "main".into(),
             mirror: folder.path().join("mirror"),
+            upstream: None,
         };
         let sample = Self { source, _folder: folder };
         fs::create_dir(&sample.source.repo).unwrap();

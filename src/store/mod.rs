@@ -32,6 +32,7 @@ pub enum Topic {
     Jobs,
     JobChanged,
     JobEnded,
+    Pulls,
     /// A note, an answer or an allowed host, for a run that is under way.
     Steering,
     Transcripts,
@@ -118,6 +119,11 @@ impl Store {
 
     pub fn wakeups(&self, topic: Topic) -> Wakeups {
         Wakeups(self.signals[topic as usize].subscribe())
+    }
+
+    /// For what frees a worker without changing anything that is stored.
+    pub fn wake(&self, topic: Topic) {
+        self.signals[topic as usize].send_modify(|revision| *revision += 1);
     }
 
     /// Rises with each commit that touches `topic`.

@@ -4,111 +4,9 @@
 //! which finds every test gate and approval that the head still lacks.
 
 use super::{
-    CommitId, Failure, FailureKind, Gate, OnFail, Progress, Remedy, Status, Step, Stop, Template,
+    CommitId, Event, Failure, FailureKind, Gate, OnFail, Progress, Remedy, Stage, Status, Step,
+    Stop, Template,
 };
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Event {
-    Started {
-        base: CommitId,
-    },
-    Worked {
-        commit: CommitId,
-    },
-    /// `commit` holds whatever the run did get done.
-    RunFailed {
-        commit: CommitId,
-        stop: Stop,
-    },
-    /// The agent met a rate limit or a quota. That is no failure, so the stage starts again at no cost.
-    Limited {
-        commit: CommitId,
-    },
-    /// The run finished, but `commit` still has conflict markers.
-    LeftMarkers {
-        commit: CommitId,
-        failure: Failure,
-    },
-    Saved,
-    Passed,
-    Failed {
-        failure: Failure,
-    },
-    /// The gate's command passed, but not with the base's checks, or with skips added.
-    Weakened {
-        failure: Failure,
-    },
-    /// The stage's precheck failed, so its agent did not run.
-    Unfit {
-        failure: Failure,
-    },
-    /// A person lets the job past a gate that the base fails too.
-    Accepted,
-    /// A person's commit takes the place of the head.
-    Adopted {
-        base: CommitId,
-        commit: CommitId,
-    },
-    NothingToAdopt,
-    Approved,
-    Rejected {
-        by: String,
-        reason: String,
-    },
-    /// The base had moved. `commit` joins it with the head.
-    Combined {
-        base: CommitId,
-        commit: CommitId,
-        conflict: Option<Failure>,
-    },
-    NothingToDeliver,
-    Landing {
-        commit: CommitId,
-    },
-    /// The base moved again between the intent and the landing.
-    Overtaken,
-    Landed,
-    /// The step could not be carried out. Retry tries it again.
-    Halted {
-        stop: Stop,
-    },
-    Retried,
-    /// The time that it was paused for has passed.
-    Resumed,
-    Cancelled,
-}
-
-impl Event {
-    /// Its action in the audit log.
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Started { .. } => "start",
-            Self::Worked { .. } => "work",
-            Self::RunFailed { .. } => "run_fail",
-            Self::Limited { .. } => "limit",
-            Self::Resumed => "resume",
-            Self::LeftMarkers { .. } => "conflict_left",
-            Self::Saved => "save",
-            Self::Passed => "gate_pass",
-            Self::Failed { .. } => "gate_fail",
-            Self::Weakened { .. } => "gate_guard",
-            Self::Unfit { .. } => "precheck_fail",
-            Self::Accepted => "accept_known_failure",
-            Self::Adopted { .. } => "adopt",
-            Self::NothingToAdopt => "continue",
-            Self::Approved => "approve",
-            Self::Rejected { .. } => "reject",
-            Self::Combined { .. } => "combine",
-            Self::NothingToDeliver => "nothing_to_deliver",
-            Self::Landing { .. } => "merge_intent",
-            Self::Overtaken => "merge_overtaken",
-            Self::Landed => "merge",
-            Self::Halted { .. } => "stop",
-            Self::Retried => "retry",
-            Self::Cancelled => "cancel",
-        }
-    }
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Effect {
@@ -117,6 +15,8 @@ pub enum Effect {
     /// For the gate of this stage.
     AskApproval(usize),
     AskAboutStop(Stop),
+    /// Its pull request is ready to be read.
+    Offered,
     Ended,
 }
 
@@ -132,7 +32,8 @@ pub fn decide(
     let mut machine = Machine { template, job: before.clone() };
     let step = machine.next(&before.step, event)?;
     let mut job = machine.job;
-    let has_new_work = job.head != before.head && before.step != Step::Start;
+    let has_new_work =
+        job.head != if before.step == Step::Start { job.base.clone() } else { before.head.clone() };
     job.step = if has_new_work { Step::Save(step.into()) } else { step };
 
     let was_asking = matches!(before.status(), Status::Waiting | Status::Blocked);
@@ -144,7 +45,9 @@ pub fn decide(
             .map(Effect::AskApproval),
         Step::Blocked { stop, .. } => Some(Effect::AskAboutStop(stop.clone())),
         Step::Done { .. } | Step::Cancelled => Some(Effect::Ended),
+        Step::Offered if matches!(before.step, Step::Land(_)) => Some(Effect::Offered),
         Step::Start
+        | Step::Offered
         | Step::Resume(_)
         | Step::Work
         | Step::Save(_)
@@ -165,8 +68,11 @@ impl Machine<'_> {
         use {Event as E, Step as S};
 
         Ok(match (step, event) {
-            (S::Start, E::Started { base }) => {
-                (self.job.base, self.job.head) = (base.clone(), base);
+            (S::Start, E::Started { base, head, conflict }) => {
+                (self.job.base, self.job.head, self.job.has_had_conflict) =
+                    (base, head, conflict.is_some());
+                let writer = self.template.stages.iter().position(Stage::writes);
+                self.job.fixing = writer.zip(conflict);
                 self.enter(0)
             }
             (S::Work, E::Worked { commit }) => {
@@ -226,9 +132,38 @@ impl Machine<'_> {
                 self.combine(base, commit, conflict)
             }
             (S::Deliver, E::NothingToDeliver) => S::Done { landed: None },
-            (S::Deliver, E::Landing { commit }) => S::Land(commit),
-            (S::Land(_), E::Overtaken) => S::Deliver,
+            // What people pushed to its pull request has passed no gate.
+            (S::Deliver, E::Landing { .. }) if self.owed() != S::Deliver => self.owed(),
+            (S::Deliver, E::Landing { commit }) => {
+                self.job.fixing = None;
+                S::Land(commit)
+            }
+            (S::Land(_) | S::Offered, E::Overtaken) => S::Deliver,
             (S::Land(commit), E::Landed) => S::Done { landed: Some(commit.clone()) },
+
+            (S::Land(commit), E::Offered) => {
+                self.job.offered = Some(commit.clone());
+                S::Offered
+            }
+            (S::Offered, E::Reviewed { failure }) => self.fail(self.job.stage, failure),
+            (S::Offered | S::Land(_), E::Amended { theirs, base, commit, conflict }) => {
+                (self.job.offered, self.job.base, self.job.head) = (Some(theirs), base, commit);
+                match conflict {
+                    Some(failure) => self.conflict(failure),
+                    // The pull request has all of it already.
+                    None if *step == S::Offered => S::Offered,
+                    None => self.owed(),
+                }
+            }
+            (S::Done { .. } | S::Cancelled, E::Merged { .. } | E::Declined) => {
+                return Err(OutOfTurn);
+            }
+            // People merge and close when they like, in the middle of a rework too.
+            (_, E::Merged { commit }) => {
+                self.job.stage = self.template.stages.len() - 1;
+                S::Done { landed: Some(commit) }
+            }
+            (_, E::Declined) => S::Cancelled,
             (
                 S::Start
                 | S::Work
@@ -258,6 +193,7 @@ impl Machine<'_> {
                 | S::Vouch
                 | S::Resume(_)
                 | S::Deliver
+                | S::Offered
                 | S::Blocked { .. },
                 E::Cancelled,
             ) => S::Cancelled,
@@ -271,6 +207,7 @@ impl Machine<'_> {
                 | S::Resume(_)
                 | S::Deliver
                 | S::Land(_)
+                | S::Offered
                 | S::Blocked { .. }
                 | S::Done { .. }
                 | S::Cancelled,
@@ -284,7 +221,7 @@ impl Machine<'_> {
             return self.unvouched().unwrap_or(Step::Done { landed: None });
         };
         (self.job.stage, self.job.retries) = (stage, 0);
-        if entered.delivers { self.owed() } else { Step::Work }
+        if entered.delivers() { self.owed() } else { Step::Work }
     }
 
     fn keep(&mut self, commit: CommitId) {
@@ -321,7 +258,7 @@ impl Machine<'_> {
 
     fn go_on(&mut self) -> Step {
         let stage = self.job.stage;
-        if self.template.stages[stage].delivers { self.owed() } else { self.enter(stage + 1) }
+        if self.template.stages[stage].delivers() { self.owed() } else { self.enter(stage + 1) }
     }
 
     /// The first gate that the head must still pass before it is delivered. People are asked last.
@@ -365,14 +302,21 @@ impl Machine<'_> {
     }
 
     fn reject(&mut self, gate: usize, by: String, reason: String) -> Step {
-        self.job.cycles.fill(0);
         self.fail(gate, Failure::new(FailureKind::Rejected { by }, reason))
     }
 
+    fn conflict(&mut self, failure: Failure) -> Step {
+        self.job.has_had_conflict = true;
+        self.fail(self.job.stage, failure)
+    }
+
     fn fail(&mut self, gate: usize, failure: Failure) -> Step {
+        let by_person = failure.kind.is_persons();
+        if by_person {
+            self.job.cycles.fill(0);
+        }
         let (stage, cycles, what) =
             (&self.template.stages[gate], self.job.cycles[gate], failure.kind.text());
-        let by_person = matches!(failure.kind, FailureKind::Rejected { .. });
         let nearest = self.template.rework_target(gate, 0);
         let reason = match nearest {
             None => Some(text!("stop-no-writer", what = what)),
@@ -439,8 +383,7 @@ impl Machine<'_> {
         let approved = std::mem::replace(&mut self.job.head, commit.clone());
         self.job.base = base;
         if let Some(failure) = conflict {
-            self.job.has_had_conflict = true;
-            return self.fail(self.job.stage, failure);
+            return self.conflict(failure);
         }
         // An approval covers a clean combination. Test results do not.
         self.job.vouched =

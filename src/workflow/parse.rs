@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::metric::Operator;
-use super::{Approval, Gate, Isolation, Metric, OnFail, Stage, Template};
+use super::{Approval, Delivery, Gate, Isolation, Metric, OnFail, Stage, Template};
 use crate::spelling;
 
 const MAX_BYTES: usize = 256 * 1024;
@@ -76,12 +76,6 @@ struct GateConfig {
     threshold: Option<f64>,
     reruns: Option<u32>,
     cases: Option<IgnoredAny>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum Delivery {
-    Merge,
 }
 
 pub fn parse(source: &str) -> Result<Parsed, String> {
@@ -223,7 +217,7 @@ fn check(all: &[Written], index: usize) -> Result<Stage, String> {
         timeout_s: written.timeout_s.filter(|seconds| *seconds > 0).unwrap_or(3600),
         isolation: written.isolation,
         inputs,
-        delivers: written.deliver.is_some(),
+        deliver: written.deliver,
     };
     let Approval { needed, approvers, remind_after_s, escalate_after_s, .. } = &stage.approval;
     let (is_metric, has_command) = (
@@ -242,7 +236,7 @@ fn check(all: &[Written], index: usize) -> Result<Stage, String> {
             "has a threshold that nothing would check. Add `gate: metric-threshold`.",
         ),
         (
-            stage.precheck.is_some() && stage.delivers,
+            stage.precheck.is_some() && stage.delivers(),
             "delivers, so it runs no agent to precheck for",
         ),
         (stage.reruns > MOST_RERUNS, "may rerun its command at most 10 times"),
@@ -260,9 +254,9 @@ fn check(all: &[Written], index: usize) -> Result<Stage, String> {
             stage.name.trim().is_empty() || stage.name.chars().count() > 40,
             "needs a name of 1 to 40 characters",
         ),
-        (stage.delivers && index + 1 < all.len(), "delivers, so it must be the last"),
+        (stage.delivers() && index + 1 < all.len(), "delivers, so it must be the last"),
         (
-            stage.delivers && stage.gate == Gate::AgentReview,
+            stage.delivers() && stage.gate == Gate::AgentReview,
             "delivers, so it runs no agent to review with",
         ),
         (

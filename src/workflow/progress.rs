@@ -48,6 +48,8 @@ pub struct Progress {
     pub vouched: Option<CommitId>,
     /// Gates whose failure a person has accepted, as the base has it too.
     pub accepted: Vec<usize>,
+    /// The commit on its pull request that `head` accounts for.
+    pub offered: Option<CommitId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,6 +71,8 @@ pub enum Step {
     Deliver,
     /// The intent to move the base branch from `base` to this commit.
     Land(CommitId),
+    /// Its pull request waits to be merged.
+    Offered,
     Blocked {
         stop: Stop,
         stage: usize,
@@ -112,6 +116,11 @@ pub enum FailureKind {
         by: String,
     },
     Conflict,
+    /// On its pull request, as are comments.
+    Checks,
+    Comments {
+        by: String,
+    },
 }
 
 impl FailureKind {
@@ -124,7 +133,13 @@ impl FailureKind {
             Self::Review => text!("failure-review"),
             Self::Rejected { by } => text!("failure-rejected", name = by),
             Self::Conflict => text!("failure-conflict"),
+            Self::Checks => text!("failure-checks"),
+            Self::Comments { by } => text!("failure-comments", name = by),
         }
+    }
+
+    pub fn is_persons(&self) -> bool {
+        matches!(self, Self::Rejected { .. } | Self::Comments { .. })
     }
 }
 
@@ -207,6 +222,7 @@ impl Progress {
             disputes: Vec::new(),
             vouched: None,
             accepted: Vec::new(),
+            offered: None,
         }
     }
 
@@ -219,11 +235,16 @@ impl Progress {
             | Step::Check(_)
             | Step::Deliver
             | Step::Land(_) => Status::Running,
-            Step::Ask(_) | Step::Vouch => Status::Waiting,
+            Step::Ask(_) | Step::Vouch | Step::Offered => Status::Waiting,
             Step::Blocked { .. } => Status::Blocked,
             Step::Done { .. } => Status::Done,
             Step::Cancelled => Status::Cancelled,
         }
+    }
+
+    /// Its commit on the base branch.
+    pub fn landed(&self) -> Option<&CommitId> {
+        if let Step::Done { landed } = &self.step { landed.as_ref() } else { None }
     }
 
     pub fn stop(&self) -> Option<&Stop> {

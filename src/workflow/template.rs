@@ -36,8 +36,31 @@ pub struct Stage {
     pub isolation: Option<Isolation>,
     /// Earlier stages whose answers go into this stage's brief.
     pub inputs: Vec<usize>,
-    /// Merges into the base branch and runs no agent. Only the last stage can.
-    pub delivers: bool,
+    /// Such a stage runs no agent. Only the last one can deliver.
+    pub deliver: Option<Delivery>,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    sqlx::Type,
+    clap::ValueEnum,
+    utoipa::ToSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+#[sqlx(rename_all = "kebab-case")]
+pub enum Delivery {
+    /// To the base branch of the project's own repository
+    Merge,
+    /// To the remote's base branch
+    Push,
+    /// As a pull request on GitHub or GitLab
+    PullRequest,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,8 +104,12 @@ pub struct Approval {
 }
 
 impl Stage {
+    pub fn delivers(&self) -> bool {
+        self.deliver.is_some()
+    }
+
     pub fn writes(&self) -> bool {
-        !self.read_only && !self.delivers
+        !self.read_only && !self.delivers()
     }
 }
 
@@ -104,6 +131,16 @@ impl Template {
         let end = if stage.gate == Gate::AgentReview { gate } else { gate + 1 };
         let writers = (0..end).rev().filter(|index| self.stages[*index].writes());
         stage.rework_target.or_else(|| writers.take(times as usize + 1).last())
+    }
+
+    pub fn delivery(&self) -> Option<Delivery> {
+        self.stages.last()?.deliver
+    }
+
+    pub fn redirect(&mut self, from: Delivery, to: Delivery) {
+        for stage in self.stages.iter_mut().filter(|stage| stage.deliver == Some(from)) {
+            stage.deliver = Some(to);
+        }
     }
 
     pub fn last_approval(&self) -> Option<usize> {

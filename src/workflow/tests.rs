@@ -20,6 +20,10 @@ fn failure(kind: FailureKind) -> Failure {
     Failure::new(kind, "why".into())
 }
 
+fn started() -> Event {
+    Event::Started { base: id("base"), head: id("base"), conflict: None }
+}
+
 fn worked(name: &str) -> Event {
     Event::Worked { commit: id(name) }
 }
@@ -27,7 +31,7 @@ fn worked(name: &str) -> Event {
 /// Applies `events` to a started job, saving whenever it asks.
 fn after(template: &Template, events: impl IntoIterator<Item = Event>) -> Progress {
     let mut job = Progress::new(template);
-    for event in [Event::Started { base: id("base") }].into_iter().chain(events) {
+    for event in [started()].into_iter().chain(events) {
         job = decide(template, &job, event).unwrap().0;
         for routine in [Event::NothingToAdopt, Event::Saved] {
             job = decide(template, &job, routine).map_or(job, |(next, _)| next);
@@ -147,7 +151,7 @@ fn accepted(template: &Template, job: &Progress, fresh: usize) -> Vec<(Event, Pr
         conflict,
     };
     let all = [
-        Event::Started { base: id("base") },
+        started(),
         Event::Worked { commit: id(fresh) },
         Event::Worked { commit: job.head.clone() },
         Event::RunFailed { commit: id(fresh), stop: stop.clone() },
@@ -178,6 +182,15 @@ fn accepted(template: &Template, job: &Progress, fresh: usize) -> Vec<(Event, Pr
         Event::Landing { commit: id("landing") },
         Event::Overtaken,
         Event::Landed,
+        Event::Offered,
+        Event::Reviewed { failure: failure(FailureKind::Checks) },
+        Event::Reviewed { failure: failure(FailureKind::Comments { by: "ana".into() }) },
+        Event::Amended {
+            theirs: id("theirs"),
+            base: id("base"),
+            commit: id(fresh),
+            conflict: None,
+        },
         Event::Halted { stop },
         Event::Retried,
     ];
@@ -233,7 +246,7 @@ proptest! {
                 (_, Event::Approved) => drop(approved.insert(head)),
                 (_, Event::Rejected { .. }) => drop(approved.remove(&head)),
                 (_, Event::Combined { commit, conflict: None, .. }) if approved.contains(&head) => drop(approved.insert(commit.0)),
-                (_, Event::Landing { .. } | Event::Landed) => {
+                (_, Event::Landing { .. } | Event::Landed | Event::Offered) if matches!(next.step, Step::Land(_) | Step::Offered | Step::Done { .. }) => {
                     for (gate, stage) in template.stages.iter().enumerate() {
                         prop_assert!(match stage.gate {
                             Gate::Auto => true,
@@ -256,7 +269,7 @@ proptest! {
             let mut options = accepted(&template, &job, fresh);
             // A base that never stops moving is other people's doing, and so are their answers and their limits.
             options.retain(|(event, _)| !matches!(event,
-                Event::Overtaken | Event::Combined { conflict: None, .. } | Event::Limited { .. } | Event::Resumed | Event::Accepted | Event::Retried | Event::Approved | Event::Rejected { .. }));
+                Event::Overtaken | Event::Combined { conflict: None, .. } | Event::Amended { .. } | Event::Reviewed { .. } | Event::Limited { .. } | Event::Resumed | Event::Accepted | Event::Retried | Event::Approved | Event::Rejected { .. }));
             if !options.is_empty() {
                 job = pick.get(&options).1.clone();
             }

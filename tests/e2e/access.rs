@@ -89,6 +89,12 @@ async fn only_an_operator_on_the_team_can_press_approve() {
 #[tokio::test]
 async fn every_route_wants_a_token_and_a_viewer_changes_nothing() {
     let world = World::with_engineer("echo 1 > answer").await;
+    world
+        .run(&format!(
+            "plan add shop {}",
+            world.write("plan.yaml", "tasks: [{title: a, brief: a}]")
+        ))
+        .await;
     world.dispatch("'Set it'", "waiting").await;
     for line in [
         "user add vic --role viewer",
@@ -102,7 +108,7 @@ async fn every_route_wants_a_token_and_a_viewer_changes_nothing() {
     let before = world.json("audit --limit 1").await;
     let project = json!({"id": "x", "repo": world.path("shop")});
     let resource = json!({"id": "x", "endpoint": world.model.url, "flavor": "openai"});
-    let bodies = json!({
+    let mut bodies = json!({
     "/api/prompts": {"role": "x"},
         "/api/jobs/{id}/notes": {"text": "x"},
         "/api/jobs": {"project": "shop", "text": "x"},
@@ -132,6 +138,8 @@ async fn every_route_wants_a_token_and_a_viewer_changes_nothing() {
         "/api/audit",
     ];
 
+    bodies["/api/plans"] = json!({"project": "shop", "tasks": []});
+    bodies["/api/plans/{id}"] = json!({"drop": 1});
     let api: Value = http()
         .get(world.url("admin", "/api/openapi.json"))
         .send()
@@ -146,13 +154,18 @@ async fn every_route_wants_a_token_and_a_viewer_changes_nothing() {
         let filled = [
             ("{id}", "1"),
             ("{choice}", "approve"),
+            ("{order}", "pause"),
             ("{name}", "ana"),
             ("{user}", "vic"),
             ("{team}", "shop"),
         ];
         let url = world.url(
             "admin",
-            &filled.iter().fold(path.clone(), |path, (name, value)| path.replace(name, value)),
+            &filled
+                .iter()
+                .fold(path.replace("projects/{id}", "projects/shop"), |path, (name, value)| {
+                    path.replace(name, value)
+                }),
         );
         for method in methods.as_object().unwrap().keys() {
             let request = || {
@@ -162,7 +175,6 @@ async fn every_route_wants_a_token_and_a_viewer_changes_nothing() {
             };
             assert_eq!(request().send().await.unwrap().status(), 401, "{method} {path}");
             let expected = match (method.as_str(), path.as_str()) {
-                ("get", "/api/plans/{id}") => 404,
                 ("get", path) if !for_admins.contains(&path) => 200,
                 _ => 403,
             };

@@ -336,7 +336,7 @@ async fn commands_are_registered_and_mistakes_are_private(world: World) {
             .await
             .to_string(),
     };
-    assert_has(&registered, &["dispatch", "approve"]);
+    assert_has(&registered, &["plan", "approve"]);
 
     let prefix = if world.chat.kind == Kind::Telegram { "/" } else { "/nod " };
     ana.asks("/aprove 1", &format!("Did you mean {prefix}approve?")).await;

@@ -1,4 +1,4 @@
-//! End-to-end tests: the real binary, SQLite, git and sandbox. Only the chat platforms and the model are fakes.
+//! End-to-end tests: the real binary, SQLite, git and sandbox. Only the chat platforms, the forges and the model are fakes.
 
 mod access;
 mod agents;
@@ -6,6 +6,7 @@ mod approvals;
 mod browser;
 mod conformance;
 mod containers;
+mod conversations;
 mod crashes;
 mod egress;
 mod gates;
@@ -15,8 +16,11 @@ mod journey;
 mod logins;
 mod maintenance;
 mod money;
+mod plans;
 mod platforms;
 mod projects;
+mod pull_requests;
+mod remotes;
 mod sandbox;
 mod setup;
 mod speed;

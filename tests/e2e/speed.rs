@@ -3,9 +3,10 @@
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
+use serde_json::{Value, json};
 
 use crate::support::chat::Kind;
-use crate::support::{Reply, World, processes_with, until};
+use crate::support::{Reply, World, http, processes_with, until};
 
 const PLATFORMS: [Kind; 4] = [Kind::Telegram, Kind::Slack, Kind::Mattermost, Kind::Discord];
 const PEOPLE: usize = 200;
@@ -101,4 +102,89 @@ async fn median(what: impl AsyncFn()) -> Duration {
     }
     times.sort();
     times[times.len() / 2]
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "a measurement"]
+async fn plans_in_20_projects_against_a_burst_in_one() {
+    let world = World::with_engineer("echo 1 >job-$(head -1 | tr -dc 0-9)").await;
+    world.template("keep", "{name: work}").await;
+    world.template("merge", "{name: work}, {name: merge, deliver: merge}").await;
+    let token = world.secret("user token owner", "token").await;
+    let (http, database) = (http(), world.database().await);
+    let post = async |path: String, body: Value| {
+        let request = http.post(world.url("admin", &format!("/api/{path}"))).bearer_auth(&token);
+        request
+            .json(&body)
+            .send()
+            .await
+            .unwrap()
+            .error_for_status()
+            .unwrap()
+            .json::<Value>()
+            .await
+            .unwrap()
+    };
+    let rate = async |start: Instant| {
+        let open = "SELECT count(*) FROM jobs WHERE status IN ('queued', 'running', 'blocked')";
+        until("the jobs", async || {
+            sqlx::query_scalar::<_, i64>(open).fetch_one(&database).await.unwrap() == 0
+        })
+        .await;
+        200.0 / start.elapsed().as_secs_f64()
+    };
+    for project in 0..20 {
+        world.git(&format!("clone --quiet . ../p{project}"));
+        world.run(&format!("project add p{project} ../p{project} --remote ''")).await;
+        world
+            .run(&format!("dispatch p{project} First --agent engineer --template keep --wait"))
+            .await;
+    }
+    for template in ["keep", "merge"] {
+        let start = Instant::now();
+        for _ in 0..200 {
+            post("jobs".into(), json!({"project": "shop", "text": "Work", "template": template}))
+                .await;
+        }
+        let (burst, start) = (rate(start).await, Instant::now());
+        let tasks = vec![
+            json!({"title": "Work", "brief": "Work", "workflow": template, "agent": "engineer"});
+            10
+        ];
+        for project in 0..20 {
+            let plan =
+                post("plans".into(), json!({"project": format!("p{project}"), "tasks": tasks}))
+                    .await;
+            post(format!("plans/{}/run", plan["id"]), json!({})).await;
+        }
+        println!(
+            "200 jobs that {template}: {burst:.1} a second in one project, {:.1} as 20 plans",
+            rate(start).await
+        );
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "a measurement"]
+async fn from_a_press_to_the_branch() {
+    let world = World::with_engineer("echo 1 >>answer").await;
+    let (ana, mut times) = (world.user("ana", "operator").await, Vec::new());
+    for job in 1..=15 {
+        ana.says("/dispatch Work");
+        let card = ana
+            .finds("an approval", |card| {
+                card.text.starts_with(&format!("#{job} ")) && card.button("Approve").is_some()
+            })
+            .await;
+        let branch = || world.read("shop/.git/refs/heads/main");
+        let (before, start) = (branch(), Instant::now());
+        let answered = ana.presses(&card, "Approve");
+        while branch() == before {
+            tokio::time::sleep(Duration::from_micros(200)).await;
+        }
+        times.push(start.elapsed());
+        answered.await;
+    }
+    times.sort();
+    println!("from a press to the branch: p50 {:.1?}, worst {:.1?}", times[7], times[14]);
 }

@@ -185,7 +185,7 @@ async fn a_plans_tasks_start_from_those_they_follow() {
     world.model.script(move |prompt| {
         Reply::calls(
             "propose_plan",
-            if prompt.has("only earlier tasks") { right.clone() } else { wrong.clone() },
+            if prompt.has("in a circle") { right.clone() } else { wrong.clone() },
         )
     });
     let ana = world.user("ana", "operator").await;

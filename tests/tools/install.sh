@@ -67,4 +67,10 @@ if [ "$1" = test ]; then
         echo "Installing: the linter and type checker for the web chat's script, in tests/tools/node_modules"
         (cd tests/tools && npm ci --no-audit --no-fund --silent)
     fi
+    described=tests/tools/node_modules/api.github.com.json
+    if [ ! -f $described ]; then
+        echo "Installing: GitHub's description of its API, as $described"
+        (cd tests/tools/node_modules && archive=$(npm pack --silent @octokit/openapi@24.0.0) &&
+            tar -xzf "$archive" --strip-components=2 package/generated/api.github.com.json && rm "$archive")
+    fi
 fi

@@ -19,7 +19,7 @@ use super::inbound::{self, Me};
 use super::setup::{self, NO_INTENT, WRONG_TOKEN};
 use super::{Discord, render};
 use crate::backoff::Backoff;
-use crate::{CommandHint, Event, EventKind, Inbox, Link, Recent, SendError, Span, rest};
+use crate::{Event, EventKind, Inbox, Link, Recent, SendError, Span, rest};
 
 /// serenity hands each event to a task of its own, so messages that come together are sorted again.
 const GATHER: Duration = Duration::from_millis(3);
@@ -37,10 +37,10 @@ impl RawEventHandler for Forward {
     }
 }
 
-pub async fn run(discord: &Discord, inbox: &dyn Inbox, menu: &[CommandHint]) {
+pub async fn run(discord: &Discord, inbox: &dyn Inbox) {
     let mut backoff = Backoff::default();
     loop {
-        match session(discord, inbox, menu).await {
+        match session(discord, inbox).await {
             Ok(cause) => return inbox.report(Link::Down { cause: cause.to_owned() }),
             Err(SendError::Unauthorized) => {
                 return inbox.report(Link::Down { cause: WRONG_TOKEN.to_owned() });
@@ -55,11 +55,7 @@ pub async fn run(discord: &Discord, inbox: &dyn Inbox, menu: &[CommandHint]) {
 }
 
 /// Returns why connecting again cannot help.
-async fn session(
-    discord: &Discord,
-    inbox: &dyn Inbox,
-    menu: &[CommandHint],
-) -> Result<&'static str, SendError> {
+async fn session(discord: &Discord, inbox: &dyn Inbox) -> Result<&'static str, SendError> {
     let api = &discord.api;
     let gateway = api.get(Route::GatewayBot).await?;
     let allowance = &gateway["session_start_limit"];
@@ -90,7 +86,7 @@ async fn session(
 
     let bot: UserId = id(api.get(Route::UserMe).await?["id"].as_str().unwrap_or_default())?;
     let me = Me { id: bot, mentions: vec![format!("<@{bot}>"), format!("<@!{bot}>")] };
-    let reader = Reader { discord, inbox, menu, me: Mutex::new(me) };
+    let reader = Reader { discord, inbox, me: Mutex::new(me) };
     let ended = tokio::select! {
         ended = client.start() => ended,
         () = reader.run(frames) => Ok(()),
@@ -106,7 +102,6 @@ async fn session(
 struct Reader<'a> {
     discord: &'a Discord,
     inbox: &'a dyn Inbox,
-    menu: &'a [CommandHint],
     me: Mutex<Me>,
 }
 
@@ -148,11 +143,7 @@ impl Reader<'_> {
                 self.inbox.report(Link::Up { bot: format!("@{}", ready.ready.user.name) });
                 // A resumed session replays what was missed. This is a new one.
                 tokio::join!(
-                    setup::register_command(
-                        &self.discord.api,
-                        ready.ready.application.id,
-                        self.menu
-                    ),
+                    setup::register_command(&self.discord.api, ready.ready.application.id,),
                     self.catch_up()
                 );
             }

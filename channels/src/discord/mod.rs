@@ -160,8 +160,8 @@ impl Channel for Discord {
         }
     }
 
-    async fn listen(&self, inbox: Arc<dyn Inbox>, menu: &[CommandHint]) {
-        gateway::run(self, &*inbox, menu).await;
+    async fn listen(&self, inbox: Arc<dyn Inbox>, _: &[CommandHint]) {
+        gateway::run(self, &*inbox).await;
     }
 
     fn split(&self, message: Message) -> Vec<Message> {

@@ -6,7 +6,7 @@ use serenity::all::{
 };
 
 use super::api::Api;
-use crate::{CommandHint, Finding, SLASH_COMMAND, SendError, rest};
+use crate::{Finding, SLASH_COMMAND, SendError, rest};
 
 pub const WRONG_TOKEN: &str = "Discord refused the token. Reset it on the Bot page of the Developer Portal, put it in DISCORD_TOKEN \
                                (or wherever discord.token points), and restart.";
@@ -21,30 +21,18 @@ const PERMISSIONS: Permissions = Permissions::VIEW_CHANNEL
     .union(Permissions::CREATE_PUBLIC_THREADS)
     .union(Permissions::SEND_MESSAGES_IN_THREADS);
 
-/// One command with a subcommand for each of ours, which Discord then completes.
-pub async fn register_command(api: &Api, application_id: ApplicationId, menu: &[CommandHint]) {
-    let subcommand = |hint: &CommandHint| {
-        let mut option =
-            CreateCommandOption::new(CommandOptionType::SubCommand, &hint.name, &hint.description);
-        if let Some(arguments) = &hint.arguments {
-            let is_required = !arguments.starts_with('[');
-            option = option.add_sub_option(
-                CreateCommandOption::new(CommandOptionType::String, "text", arguments)
-                    .required(is_required),
-            );
-            if arguments.contains("TEXT") {
-                option = option.add_sub_option(CreateCommandOption::new(
-                    CommandOptionType::Attachment,
-                    "file",
-                    "FILE",
-                ));
-            }
-        }
-        option
-    };
-    let command = [CreateCommand::new(SLASH_COMMAND)
-        .description("nodgate")
-        .set_options(menu.iter().map(subcommand).collect())];
+/// One command, whose first option takes what is typed after it. Discord allows only 25 subcommands.
+pub async fn register_command(api: &Api, application_id: ApplicationId) {
+    let options = vec![
+        CreateCommandOption::new(
+            CommandOptionType::String,
+            "text",
+            "plan, status, approve 12, help, …",
+        )
+        .required(true),
+        CreateCommandOption::new(CommandOptionType::Attachment, "file", "FILE"),
+    ];
+    let command = [CreateCommand::new(SLASH_COMMAND).description("nodgate").set_options(options)];
     if let Err(error) =
         rest::patiently(|| api.send(LightMethod::Put, Route::Commands { application_id }, &command))
             .await

@@ -33,13 +33,15 @@ pub fn routes() -> Routes {
 /// Add a project together with its model, budget and agent
 #[utoipa::path(post, path = "/api/setup", request_body = Setup, responses((status = OK, body = Project)))]
 async fn set_up(call: Call, Body(wanted): Body<Setup>) -> Answer<Project> {
-    call.change(async |tx, actor| setup::apply(tx, actor, wanted).await).await
+    Ok(Json(setup::apply(&call.app.store, &call.app.config.data, &call.actor, wanted).await?))
 }
 
 /// Add a project
 #[utoipa::path(post, path = "/api/projects", request_body = NewProject, responses((status = OK, body = Project)))]
 async fn add_project(call: Call, Body(new): Body<NewProject>) -> Answer<Project> {
-    call.change(async |tx, actor| projects::add(tx, actor, new).await).await
+    let data = &call.app.config.data;
+    let draft = projects::draft(data, &call.actor, new).await?;
+    call.change(async |tx, actor| projects::add(tx, data, actor, draft).await).await
 }
 
 /// List the projects that the caller may see
@@ -55,7 +57,7 @@ async fn change_project(
     Path(id): Path<String>,
     Body(change): Body<ProjectChange>,
 ) -> Answer<Project> {
-    call.change(async |tx, actor| projects::change(tx, actor, &id, change).await).await
+    Ok(Json(projects::set(&call.app.store, &call.app.config.data, &call.actor, &id, change).await?))
 }
 
 /// Add or replace a model resource

@@ -3,6 +3,7 @@
 mod catalog;
 mod money;
 mod people;
+mod plans;
 mod work;
 
 use std::sync::Arc;
@@ -38,7 +39,11 @@ type Answer<T> = Result<Json<T>, Failure>;
 pub struct OnControlSocket;
 
 fn routes() -> Routes {
-    work::routes().merge(people::routes()).merge(catalog::routes()).merge(money::routes())
+    work::routes()
+        .merge(plans::routes())
+        .merge(people::routes())
+        .merge(catalog::routes())
+        .merge(money::routes())
 }
 
 pub fn router(app: Arc<App>) -> Router {

@@ -10,11 +10,10 @@ use utoipa_axum::routes;
 use super::{Answer, Body, Call, Failure, Limit, Path, Query, Routes};
 use crate::answers;
 use crate::decisions::{self, Choice, Decision};
-use crate::ids::{DecisionId, JobId, PlanId, RunId};
+use crate::ids::{DecisionId, JobId, RunId};
 use crate::jobs::runs::{self, RunDetail, RunStatus, RunSummary};
 use crate::jobs::{self, JobView, NewJob, Provenance};
 use crate::people::Role;
-use crate::plans::{self, Plan};
 use crate::store::{Topic, audit};
 use crate::workflow::CommitId;
 use crate::{clip, projects};
@@ -33,7 +32,7 @@ pub fn routes() -> Routes {
         .routes(routes!(run))
         .routes(routes!(list_decisions))
         .routes(routes!(answer))
-        .routes(routes!(plan))
+        .routes(routes!(revert))
         .routes(routes!(search_audit))
 }
 
@@ -53,6 +52,15 @@ struct JobFilter {
     /// Only jobs with a lower number, for paging.
     before: Option<JobId>,
     limit: Option<Limit>,
+}
+
+/// Start a job that undoes a merged one
+#[utoipa::path(post, path = "/api/jobs/{id}/revert", params(("id" = JobId, Path)), responses((status = OK, body = JobView)))]
+async fn revert(call: Call, Path(id): Path<JobId>) -> Answer<JobView> {
+    call.change(async |tx, actor| {
+        Ok(jobs::revert::dispatch(tx, actor, &call.app.sandbox, id, None).await?.into())
+    })
+    .await
 }
 
 /// List jobs, newest first
@@ -237,12 +245,6 @@ async fn answer(
         decisions::get(tx.db(), id).await
     })
     .await
-}
-
-/// Get a plan
-#[utoipa::path(get, path = "/api/plans/{id}", params(("id" = PlanId, Path)), responses((status = OK, body = Plan)))]
-async fn plan(call: Call, Path(id): Path<PlanId>) -> Answer<Plan> {
-    call.read(async |db, actor| plans::named(db, actor, id).await).await
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -83,11 +83,14 @@ async fn play(service: &Service, mut seat: terminal::Seat, repo: &Path, out: Out
         cache_write: None,
         resource: None,
     };
-    let project =
-        NewProject { id: "bookings".into(), repo: repo.into(), settings: Settings::default() };
-    let mut tx = app.store.write().await?;
+    let project = NewProject {
+        id: "bookings".into(),
+        repo: repo.display().to_string(),
+        settings: Settings::default(),
+    };
     setup::apply(
-        &mut tx,
+        &app.store,
+        &app.config.data,
         &owner,
         Setup {
             project,
@@ -100,6 +103,7 @@ async fn play(service: &Service, mut seat: terminal::Seat, repo: &Path, out: Out
         },
     )
     .await?;
+    let mut tx = app.store.write().await?;
     let code = credentials::issue(&mut tx, &owner, &owner.user.name, Kind::PairingCode).await?;
     tx.commit().await?;
 

@@ -15,6 +15,7 @@ use crate::projects::{self, Project};
 use crate::runner::Sandbox;
 use crate::store::Store;
 use crate::store::checkpoint::Signer;
+use crate::workflow::Delivery;
 use crate::{catalog, notices};
 
 type Findings = Vec<(String, Finding)>;
@@ -106,6 +107,17 @@ async fn work(config: &Config, sandbox: &Sandbox, store: Store) -> Result<Findin
         findings.push((format!("agent {}", agent.id), outcome(checkup.agent(agent).await)));
     }
     for project in &checkup.projects {
+        if let Some(remote) = project.remote.as_ref().filter(|_| project.deliver != Delivery::Merge)
+        {
+            let tried = project
+                .try_remote(&config.data, true)
+                .await
+                .map_err(|error| anyhow::anyhow!("{}", error.root_cause()));
+            findings.push((
+                format!("{}, remote", project.id),
+                outcome(tried.map(|()| Finding::Ok(format!("{} answers", remote.url)))),
+            ));
+        }
         findings.extend(
             checkup
                 .gates(project)

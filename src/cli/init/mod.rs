@@ -1,33 +1,33 @@
 //! `nodgate init`: finds what it can, asks for the rest, and says what it chose.
 
+mod delivery;
 mod model;
-mod questions;
 mod rehearsal;
 mod subscription;
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
 
 use super::client::Client;
 use super::output::{self, Output, cell};
+use super::questions::Questions;
 use crate::budget::grants::DEFAULT_BUDGET;
 use crate::catalog::agents::Executor;
 use crate::components::{Components, Wanted};
 use crate::config::{self, Config, TELEGRAM_TOKEN_VARIABLE};
 use crate::money::Money;
 use crate::people::Actor;
-use crate::projects::detect::{self, Found};
-use crate::projects::{self, NewProject, Settings};
+use crate::projects::detect::Found;
+use crate::projects::{self, NewProject, RemoteChange, Settings};
 use crate::refusal::Refusal;
+use crate::repo::Remote;
 use crate::runner::Sandbox;
 use crate::service::Storage;
 use crate::setup::{self, Setup};
-use crate::{data_dir, ids};
+use crate::{data_dir, ids, repo};
 use model::Source;
-use questions::Questions;
 
 /// The programs of the coding agents that people may have.
 const AGENT_PROGRAMS: [&str; 7] =
@@ -35,8 +35,8 @@ const AGENT_PROGRAMS: [&str; 7] =
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The repository [default: the one that you are in]
-    repo: Option<PathBuf>,
+    /// The repository, or a URL to clone [default: the one that you are in]
+    repo: Option<String>,
     /// The project's name [default: the repository's folder]
     #[arg(long)]
     name: Option<String>,
@@ -60,6 +60,8 @@ pub struct Options {
     /// Ask nothing: take the defaults, and fail where there is none
     #[arg(long, short)]
     yes: bool,
+    #[command(flatten)]
+    delivery: RemoteChange,
 }
 
 /// The database itself, or the service that has it open.
@@ -99,13 +101,10 @@ impl Target {
         Ok(cell(&done, "after"))
     }
 
-    async fn apply(&self, wanted: Setup) -> Result<Value> {
+    async fn apply(&self, config: &Config, wanted: Setup) -> Result<Value> {
         match self {
             Self::Stopped(storage) => Ok(json!(
-                storage
-                    .store
-                    .change(async |tx| setup::apply(tx, &Actor::owner(), wanted).await)
-                    .await?
+                setup::apply(&storage.store, &config.data, &Actor::owner(), wanted).await?
             )),
             Self::Running(client) => client.post(&["setup"], &wanted).await,
         }
@@ -124,12 +123,12 @@ pub async fn run(config: Config, options: Options, out: Output) -> Result<()> {
     outcome
 }
 
-async fn set_up(config: &Config, options: Options, target: &Target, out: Output) -> Result<()> {
+async fn set_up(config: &Config, mut options: Options, target: &Target, out: Output) -> Result<()> {
     let (questions, existing) = (Questions::new(options.yes), target.projects().await?);
     if options.first_time && options.repo.is_none() && !existing.is_empty() {
         return Ok(());
     }
-    let found = repository(&options, &questions)?;
+    let found = repository(config, &mut options, &questions).await?;
     if let Some(project) =
         existing.iter().find(|project| project["repo"] == *found.repo && options.name.is_none())
     {
@@ -182,9 +181,14 @@ async fn set_up(config: &Config, options: Options, target: &Target, out: Output)
     };
 
     let id = options.name.unwrap_or_else(|| project_name(&found.repo));
-    let settings = Settings { branch: Some(found.branch), test: Some(test), ..Settings::default() };
+    let settings = Settings {
+        branch: Some(found.branch),
+        test: Some(test),
+        delivery: options.delivery,
+        ..Settings::default()
+    };
     let (project, budget) = (
-        NewProject { id, repo: found.repo.into(), settings },
+        NewProject { id, repo: found.repo, settings },
         options.budget_usd.unwrap_or(DEFAULT_BUDGET),
     );
     let mut wanted = Setup {
@@ -214,14 +218,13 @@ async fn set_up(config: &Config, options: Options, target: &Target, out: Output)
         }
     };
     let is_on_login = wanted.login.is_some();
-    let project = target.apply(wanted).await?;
+    let project = target.apply(config, wanted).await?;
     if !config.path.exists() {
         data_dir::write_private(&config.path, config::COMMENTED_DEFAULT.as_bytes())?;
     }
 
-    let sandbox = rehearsal::run(config, &sandbox, &serde_json::from_value(project.clone())?)
-        .await
-        .map_err(|error| error.to_string());
+    let made = serde_json::from_value(project.clone())?;
+    let sandbox = rehearsal::run(config, &sandbox, &made).await.map_err(|error| error.to_string());
     let installed: Vec<_> =
         AGENT_PROGRAMS.into_iter().filter(|program| which::which(program).is_ok()).collect();
     let summary = json!({"project": project, "executor": executor, "agents_found": installed, "model": chosen, "budget_usd": budget, "sandbox_problem": sandbox.as_ref().err(), "config": config.path});
@@ -256,6 +259,7 @@ async fn set_up(config: &Config, options: Options, target: &Target, out: Output)
                     .unwrap_or("none, so jobs are only reviewed and approved")
                     .to_owned(),
             ),
+            ("  Delivery", delivery::describe(&made)),
             ("  Model", model_line),
             ("  Agents", format!("{agent} plans, implements and reviews{others}")),
             ("  Budget", budget),
@@ -271,16 +275,29 @@ async fn set_up(config: &Config, options: Options, target: &Target, out: Output)
     })
 }
 
-fn repository(options: &Options, questions: &Questions) -> Result<Found> {
-    let inspect =
-        |path: &Path| detect::inspect(&config::typed_path(path)?, options.branch.as_deref());
+async fn repository(
+    config: &Config,
+    options: &mut Options,
+    questions: &Questions,
+) -> Result<Found> {
+    let mut inspect = async |typed: &str| {
+        let (repo, wanted) = (super::manage::typed_repo(typed)?, &mut options.delivery);
+        // A clone needs the token before anything can be found.
+        if repo::is_url(&repo) {
+            delivery::choose(wanted, Some(&Remote::at(&repo)?));
+        }
+        let (found, _) =
+            projects::locate(&config.data, &repo, options.branch.clone(), wanted).await?;
+        delivery::choose(wanted, found.remote.as_ref());
+        Ok(found)
+    };
     let is_absent = |error: &anyhow::Error| {
         error.downcast_ref::<Refusal>().is_some_and(|refusal| refusal.text.key() == "repo-missing")
     };
     let why = match (&options.repo, options.first_time) {
-        (Some(path), _) => return inspect(path),
+        (Some(path), _) => return inspect(path).await,
         (None, true) => "no project is set up yet. Name a repository: `make run REPO=PATH` or `nodgate init PATH`.".to_owned(),
-        (None, false) => match inspect(Path::new(".")) {
+        (None, false) => match inspect(".").await {
             Err(error) if is_absent(&error) => error.to_string(),
             found => return found,
         },
@@ -290,10 +307,17 @@ fn repository(options: &Options, questions: &Questions) -> Result<Found> {
         .trim_matches(['"', '\''])
     {
         "" => bail!("{why}"),
-        path => inspect(Path::new(path)),
+        path => inspect(path).await,
     }
 }
 
 fn project_name(repo: &str) -> String {
-    ids::name_from(repo.rsplit('/').next().unwrap_or_default().trim_end_matches(".git"), "project")
+    ids::name_from(
+        repo.trim_end_matches('/')
+            .rsplit(['/', ':'])
+            .next()
+            .unwrap_or_default()
+            .trim_end_matches(".git"),
+        "project",
+    )
 }

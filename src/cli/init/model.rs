@@ -5,11 +5,11 @@ use std::num::NonZeroU32;
 use anyhow::{Result, anyhow, bail, ensure};
 use url::{Host, Url};
 
-use super::questions::Questions;
 use super::subscription;
 use crate::budget::prices::{self, NewPrice};
 use crate::catalog::agents::Executor;
 use crate::catalog::resources::{Flavor, Resource};
+use crate::cli::questions::Questions;
 use crate::config::Config;
 use crate::gateway::trial::{self, Outcome};
 use crate::money::Money;

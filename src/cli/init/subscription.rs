@@ -2,9 +2,9 @@
 
 use anyhow::{Result, bail};
 
-use super::questions::Questions;
 use crate::catalog::agents::Executor;
 use crate::cli::login;
+use crate::cli::questions::Questions;
 use crate::config::Config;
 use crate::executors::logins::Login;
 

@@ -1,7 +1,7 @@
 //! A job's card.
 
 use anyhow::Result;
-use channels::{Block, Button, Span, Tone};
+use channels::{Block, Button, Span, Target, Tone};
 
 use super::Card;
 use crate::clip;
@@ -69,7 +69,7 @@ pub async fn write(db: &mut Db, id: JobId, card: &mut Card) -> Result<()> {
         is_clipped = output.trim_end().len() > room;
         let is_prose = job.progress.fixing.as_ref().is_some_and(|(_, failure)| {
             failure.output == output
-                && matches!(failure.kind, FailureKind::Review | FailureKind::Rejected { .. })
+                && (failure.kind == FailureKind::Review || failure.kind.is_persons())
         });
         // Prose has its point at the start, a program's output at the end.
         card.block(if is_prose {
@@ -86,6 +86,15 @@ pub async fn write(db: &mut Db, id: JobId, card: &mut Card) -> Result<()> {
         );
     }
 
+    if let Some(pull) = &job.pull {
+        let name = text!("pull-number", number = pull.number).plain(card.voice);
+        let target = crate::http::web_url(&pull.url).ok().map(|url| Target::Link(url.into()));
+        let mut line = vec![Span { target, ..Span::plain(name) }];
+        if let Some(note) = &pull.note {
+            line.extend([vec![Span::plain(" · ")], note.spans(card.voice)].concat());
+        }
+        card.block(Block::Line(line));
+    }
     if !refused.is_empty() {
         let hosts = refused.iter().map(Host::to_string).collect::<Vec<_>>().join(", ");
         card.line([text!("card-refused", hosts = hosts)]);

@@ -27,6 +27,7 @@ pub async fn render(
     match subject {
         Subject::Job(id) => job::write(db, id, &mut card).await?,
         Subject::Plan(id) => plan::write(db, id, &mut card).await?,
+        Subject::Summary(id) => plan::write_summary(db, id, &mut card).await?,
         Subject::Question(id) => question::write(db, id, chat, &mut card).await?,
         Subject::Newcomer(_) => newcomer::write(db, subject, &mut card).await?,
     }
@@ -80,6 +81,7 @@ impl Card {
                 (Subject::Newcomer(id), _) => {
                     text!("typed-admit", choice = choice.name(), id = &id)
                 }
+                (Subject::Summary(_), _) => Text::new("syntax-accept"),
                 (Subject::Plan(_), Choice::Run) => Text::new("syntax-run"),
                 (Subject::Plan(_) | Subject::Question(_), _) => Text::new("syntax-new"),
             }));

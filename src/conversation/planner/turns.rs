@@ -2,18 +2,12 @@
 
 use anyhow::Result;
 
-use crate::attachments::{self, Owner};
-use crate::catalog::agents::{self, PLANNER};
+use super::setting::Scope;
 use crate::ids::{ChatId, JobId, UserId};
-use crate::lite::Turn;
 use crate::notices::Origin;
 use crate::people::{Actor, Role};
 use crate::store::{Db, Topic, Tx};
 
-const MOST_TURNS: u32 = 60;
-/// Earlier turns' files are left out once there are this many.
-const MOST_FILES: usize = 4;
-const MAX_HISTORY: usize = 64 * 1024;
 /// Each one costs money, so a flood is refused and not queued.
 const MOST_PENDING: u32 = 20;
 
@@ -21,7 +15,8 @@ const MOST_PENDING: u32 = 20;
 pub struct Pending {
     pub id: i64,
     pub chat_id: ChatId,
-    pub project: String,
+    #[sqlx(try_from = "String")]
+    pub scope: Scope,
     pub user_id: UserId,
     message_id: Option<String>,
     pub said_id: Option<String>,
@@ -36,7 +31,7 @@ impl Pending {
 }
 
 pub struct NewTurn<'a> {
-    pub project: &'a str,
+    pub scope: &'a Scope,
     pub text: &'a str,
     pub wants_plan: bool,
     pub job: Option<JobId>,
@@ -45,16 +40,13 @@ pub struct NewTurn<'a> {
 
 pub async fn add(tx: &mut Tx, actor: &Actor, origin: &Origin, new: NewTurn<'_>) -> Result<i64> {
     actor.require(Role::Operator)?;
-    if agents::in_role(tx.db(), new.project, PLANNER).await?.is_empty() {
-        refuse!(Conflict, "no-planner", project = new.project);
-    }
     let insert = sqlx::query_scalar(
-        "INSERT INTO turns (chat_id, project, user_id, message_id, said_id, text, wants_plan, job_id, pending)
+        "INSERT INTO turns (chat_id, scope, user_id, message_id, said_id, text, wants_plan, job_id, pending)
          SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?9, 1 WHERE (SELECT count(*) FROM turns WHERE chat_id = ?1 AND pending) < ?8 RETURNING id",
     );
     let insert = insert
         .bind(origin.chat)
-        .bind(new.project)
+        .bind(new.scope.to_string())
         .bind(actor.user.id)
         .bind(&origin.message)
         .bind(new.said_id);
@@ -98,50 +90,6 @@ pub async fn set_draft_id(tx: &mut Tx, turn: i64, message_id: &str) -> Result<()
     Ok(())
 }
 
-/// As much of the conversation as fits, ending with `turn`.
-pub async fn history(db: &mut Db, turn: &Pending) -> Result<Vec<Turn>> {
-    let newest_first = sqlx::query_as::<_, (i64, Option<String>, String, bool, bool)>(
-        "SELECT id, (SELECT name FROM users WHERE id = user_id), text, wants_plan,
-                EXISTS (SELECT 1 FROM attached WHERE owner = 'turn:' || id) FROM (
-             SELECT * FROM turns WHERE chat_id = ?1 AND project = ?2 AND NOT forgotten AND coalesce(answers, id) <= ?3
-             ORDER BY id DESC LIMIT ?4)
-         ORDER BY coalesce(answers, id) DESC, id DESC",
-    );
-    let rows = newest_first
-        .bind(turn.chat_id)
-        .bind(&turn.project)
-        .bind(turn.id)
-        .bind(MOST_TURNS)
-        .fetch_all(&mut *db)
-        .await?;
-    let (mut turns, mut size, mut files) = (Vec::new(), 0, 0);
-    for (id, name, text, wants_plan, has_files) in rows {
-        size += text.len();
-        if size > MAX_HISTORY && !turns.is_empty() {
-            break;
-        }
-        // A file that the model failed on, such as a picture for one without sight, must not fail every later turn.
-        let was_taken = matches!(turns.last(), None | Some(Turn::Assistant(_)));
-        turns.push(match name {
-            Some(name) if wants_plan => Turn::User(prompt!("plan_now", name = name, text = text)),
-            Some(name) => Turn::User(prompt!("said_by", name = name, text = text)),
-            None => Turn::Assistant(text),
-        });
-        if has_files && was_taken && files < MOST_FILES {
-            for file in attachments::of(db, Owner::Turn(id)).await?.iter().rev() {
-                files += 1;
-                turns.push(match &file.text {
-                    Some(text) => {
-                        Turn::User(prompt!("sent_file", name = file.file_name(), text = text))
-                    }
-                    None => Turn::picture(&file.content),
-                });
-            }
-        }
-    }
-    Ok(turns.into_iter().rev().skip_while(|turn| matches!(turn, Turn::Assistant(_))).collect())
-}
-
 /// Returns `false`, and stores nothing, if the conversation was started afresh meanwhile.
 pub async fn close(tx: &mut Tx, turn: &Pending, answer: Option<&str>) -> Result<bool> {
     let close =
@@ -151,11 +99,11 @@ pub async fn close(tx: &mut Tx, turn: &Pending, answer: Option<&str>) -> Result<
     }
     if let Some(answer) = answer {
         let insert = sqlx::query(
-            "INSERT INTO turns (chat_id, project, text, answers, pending) VALUES (?, ?, ?, ?, 0)",
+            "INSERT INTO turns (chat_id, scope, text, answers, pending) VALUES (?, ?, ?, ?, 0)",
         );
         insert
             .bind(turn.chat_id)
-            .bind(&turn.project)
+            .bind(turn.scope.to_string())
             .bind(answer)
             .bind(turn.id)
             .execute(tx.db())
@@ -164,10 +112,11 @@ pub async fn close(tx: &mut Tx, turn: &Pending, answer: Option<&str>) -> Result<
     Ok(true)
 }
 
-pub async fn forget(tx: &mut Tx, chat: ChatId, project: &str) -> Result<()> {
+pub async fn forget(tx: &mut Tx, chat: ChatId, scope: &Scope) -> Result<()> {
     let update = sqlx::query(
-        "UPDATE turns SET forgotten = 1, pending = 0 WHERE chat_id = ? AND project = ? AND NOT forgotten",
+        "UPDATE turns SET forgotten = 1, pending = 0 WHERE chat_id = ?1 AND scope = ?2 AND NOT forgotten;
+         DELETE FROM recaps WHERE chat_id = ?1 AND scope = ?2",
     );
-    update.bind(chat).bind(project).execute(tx.db()).await?;
+    update.bind(chat).bind(scope.to_string()).execute(tx.db()).await?;
     Ok(())
 }

@@ -1,5 +1,6 @@
 pub mod agents;
 pub mod chat;
+pub mod forge;
 pub mod model;
 mod replies;
 pub mod samples;

@@ -35,6 +35,15 @@ help-opening = Tell me what you want done, and I will propose a plan for you to 
 help-line = { $syntax } – { $purpose }
 
 syntax-plan = `{ $cmd }plan [TEXT]`
+syntax-task = `{ $cmd }task add TEXT | drop N | N after·title·brief·workflow·agent VALUE`
+syntax-handoff = `{ $cmd }handoff [TEXT]`
+syntax-revert = `{ $cmd }revert N`
+syntax-pause = `{ $cmd }pause`
+syntax-stop = `{ $cmd }stop`
+syntax-close = `{ $cmd }close`
+syntax-reopen = `{ $cmd }reopen`
+syntax-scope = `{ $cmd }scope [project|team|global]`
+syntax-responder = `{ $cmd }responder [AGENT|RESOURCE MODEL|default]`
 syntax-dispatch = `{ $cmd }dispatch TEXT`
 syntax-run = `{ $cmd }run`
 syntax-status = `{ $cmd }status`
@@ -53,7 +62,7 @@ syntax-use = `{ $cmd }use PROJECT`
 syntax-new = `{ $cmd }new`
 syntax-language = `{ $cmd }language [CODE]`
 syntax-admit = `{ $cmd }admit N operator|viewer|no`
-syntax-accept = `{ $cmd }accept N`
+syntax-accept = `{ $cmd }accept [N]`
 syntax-allow = `{ $cmd }allow N`
 syntax-deny = `{ $cmd }deny N`
 syntax-pair = `{ $cmd }pair [CODE]`
@@ -61,7 +70,17 @@ syntax-help = `{ $cmd }help`
 
 menu-plan = Ask for a plan, or show the one that is waiting
 menu-dispatch = Start a job without planning
-menu-run = Run the plan that is waiting
+menu-run = Run the plan that is waiting, or end a pause
+menu-task = Change the waiting plan, or start one
+menu-handoff = Start one job from this whole conversation
+menu-revert = Undo a merged job
+menu-pause = Start no more jobs, and let running ones finish
+menu-stop = Cancel the running and queued jobs
+menu-accept = Accept the project’s summary, or a job’s known failure
+menu-close = Close the project to new work
+menu-reopen = Take the project back to planning
+menu-scope = Choose what this conversation is about
+menu-responder = Choose the agent or model that answers here
 menu-status = Show unfinished jobs
 menu-inbox = Show what waits for a decision
 menu-jobs = List recent jobs
@@ -80,8 +99,25 @@ menu-language = Choose the language for this chat
 menu-pair = Pair this account with a code, or get one for another account
 menu-help = List the commands
 
-status-idle = { $project }: nothing is running or waiting.
-status-busy = { $project }: unfinished jobs
+status-idle = { $project } ({ $state }): nothing is running or waiting.
+status-busy = { $project } ({ $state }): unfinished jobs
+project-state =
+    { $state ->
+        [planning] 🔵 planning
+        [ready] 🟡 ready
+        [running] 🟢 running
+        [paused] ⏸️ paused
+        [maintenance] 🟠 maintenance
+       *[closed] ⚫ closed
+    }
+order-done =
+    { $project }: { $state }. { $order ->
+        [pause] Running jobs will finish, and no others start until `{ $cmd }run`.
+        [stop] Its running and queued jobs are cancelled. Their branches stay.
+        [accept] You accepted the work.
+        [close] `{ $cmd }reopen` opens it again.
+       *[other] It takes work again.
+    }
 list-more = There are more. `nodgate jobs` lists them all.
 jobs-heading =
     { $count ->
@@ -127,18 +163,52 @@ no-planner = { $project } has no planner. Use `{ $cmd }dispatch TEXT`, or have a
 planner-busy = The planner has { $count } messages from this chat still to answer. Send that again when it has caught up.
 planner-failed = I could not answer. { $why }
 planner-silent = The model sent an empty reply. Try again, or put it another way.
-planner-bad-plan = The plan that the agent left cannot be used: { $cause }.
+planner-bad-plan = The plan that the agent left cannot be used: { $cause }
 planner-attachment = Send your message again without that file, or with one that I can read.
-plan-none = No plan is waiting here. Tell me what you want done, and I will propose one.
+plan-none = No plan is waiting here. Tell me what you want done, or start one with `{ $cmd }task add TEXT`.
+plan-unknown = There is no plan { $plan }. `nodgate plan list` shows them.
+plan-size = A plan has from 1 to { $most } tasks. Split a larger one, or discard an empty one.
+plan-task-empty = Every task needs a title and a brief.
+plan-after-unknown = “{ $title }” comes after a task that is not in the plan. `after` counts from 0.
+plan-circle = “{ $title }” could never start, because tasks wait for each other in a circle. Remove one of those waits.
+plan-task-unknown = There is no task { $task }. This plan’s go from 1 to { $count }.
 card-plan = Plan for { $project }
 plan-after = (after { $tasks })
+plan-workflow = (workflow { $name })
+plan-agent = (agent { $name })
+plan-estimate =
+    About { $cost }, going by { $count ->
+        [one] 1 past job
+       *[other] { $count } past jobs
+    }.
 ask-plan =
     { $count ->
         [one] Run this task?
        *[other] Run these { $count } tasks?
     } To change the plan, just say how.
 plan-replaced = This plan was replaced.
-plan-started = { $name } ran this plan: { $jobs }
+plan-started = { $name } ran this plan.
+plan-running = The plan is running. Its card shows the progress.
+plan-tally =
+    { $done } of { $total } done{ $cancelled ->
+        [0] {""}
+       *[other] , { $cancelled } cancelled
+    } · { $cost }
+card-summary = { $project }: every task has settled
+ask-summary = { $tally }. Accept this work?
+summary-accepted = Accepted by { $name }
+summary-none = { $project } has no summary to accept. For a job’s known failure, give its number: `{ $cmd }accept N`.
+handoff-empty = Nothing has been discussed with me here. If it was in a thread, mention me there. Or send `{ $cmd }dispatch TEXT`.
+scope-is = This conversation is about { $scope }.
+scope-project = the project { $name }
+scope-team = the projects of the team { $name }
+scope-global = all projects
+scope-empty = That scope has no project that you can discuss here. Name a team of yours with `{ $cmd }scope team NAME`, or send `{ $cmd }scope project`.
+scope-too-wide = Work belongs to one project, and this conversation is wider. Send `{ $cmd }scope project` first.
+responder-is = Answers here come from { $name }.
+responder-usual = the project’s planner
+responder-named = `{ $name }`
+responder-needs-model = { $agent } can answer only about one project. Choose a model with `{ $cmd }responder RESOURCE MODEL`, or send `{ $cmd }scope project`.
 plan-discarded = { $name } discarded this plan.
 
 ## Buttons and their answers
@@ -149,6 +219,9 @@ choice-run = Run plan
 choice-discard = Discard
 choice-retry = Retry
 choice-accept = Accept known failure
+choice-sign_off = Accept
+choice-pause = Pause
+choice-resume = Resume
 choice-back = Send back with this note
 choice-follow = Start a follow-up job
 retry-with = Hand to { $agent }
@@ -180,6 +253,8 @@ attention-approval = #{ $job } is ready for your approval.
 attention-reminder = #{ $job } is still waiting for your approval.
 attention-escalation = Admins: #{ $job } has waited a long time for its approval. Find an approver, or cancel it.
 attention-stop = #{ $job } has stopped and needs you.
+attention-pull = #{ $job } is ready for review in its pull request.
+attention-summary = Every task has settled, and the summary waits for you.
 diff-heading = #{ $job } at { $commit }
 diff-file = `{ $path }` +{ $added } −{ $removed }
 diff-more-files = and { $count } more

@@ -62,13 +62,24 @@ doing-question = { $agent } is waiting for an answer: `{ $words }`
 doing-tests = Running the tests
 doing-asking = Waiting for approval
 doing-merge = Merging
+doing-offered = Waiting for its pull request to be merged
+pull-number = Pull request { $number }
+pull-checks-running = its checks have not finished
+pull-checks-passed = its checks passed
+pull-body = Opened by nodgate for its job { $job }. Failed checks, and review comments from people who can push here, go back to the agent.
+
+    { $details }
 done-merged = Merged as `{ $commit }`
 done-on-branch = Done. The work is on the branch `{ $branch }`.
 done-unchanged = Done. Nothing changed, so there was nothing to deliver.
 cancelled = Cancelled.
 cancelled-on-branch = Cancelled. Its work so far is on the branch `{ $branch }`.
+cancelled-pull = Cancelled, and its pull request with it. The work is on the branch `{ $branch }`.
 
 ask-merge = Merge `{ $commit }` into { $branch }?
+ask-push = Push `{ $commit }` to { $branch } on the remote?
+ask-pull = Open a pull request for `{ $commit }` into { $branch }?
+ask-pull-again = Update the pull request to `{ $commit }`?
 ask-stage = Approve { $stage } at `{ $commit }`?
 ask-vouch = Approve the changed checks at `{ $commit }`?
 ask-close = This job changed nothing. Close it?
@@ -93,6 +104,8 @@ failure-setup = The test command could not run (a set-up problem)
 failure-review = The reviewer asked for changes
 failure-rejected = Rejected by { $name }
 failure-conflict = The work conflicts with the base branch
+failure-checks = The pull request’s checks failed
+failure-comments = Review comments from { $name }
 fixing = { $what }. Being reworked:
 fixing-cycle = { $what }. Being reworked, cycle { $cycle } of { $most }:
 stop-cycles =
@@ -103,6 +116,7 @@ stop-cycles =
     }. Retry sends it back again.
 stop-setup = The test command still cannot run. Allow the host that it needs, install what is missing on the service’s machine, or correct the test or set-up command with `nodgate project set`. Then retry.
 stop-paused = Paused. { $why } The job then goes on by itself, and Retry tries now.
+stop-outage = { $why } The job tries again by itself at { $time }, and Retry tries now.
 agent-resting = { $agent } is at a rate limit or a quota until { $time } (“{ $said }”).
 stop-leaked = { $agent } wrote its login into a file, so nothing from this run was committed. Retry starts again from the last commit.
 stop-blocked = { $what }, and this stage stops for a person. Retry sends it back.
@@ -128,6 +142,9 @@ job-not-asking =
 brief-size = A job needs a description of what to do, of at most { $megabytes } MB.
 note-size = A note or a reason can have at most { $kilobytes } KB. Send a shorter one.
 diff-empty = #{ $job } has changed nothing so far.
+revert-unmerged = #{ $job } is { $status } and has merged nothing, so there is nothing to revert.
+revert-exists = #{ $other } is already reverting #{ $job }.
+revert-gone = `{ $commit }` is no longer in the history of { $branch }. Cancel this job, and dispatch one that says what to undo.
 reject-needs-reason = Say why, so that the agent can fix it: `{ $cmd }reject { $job } REASON`.
 answer-needs-words = An answer needs words: `{ $cmd }note { $job } TEXT`.
 no-engineer = { $project } has no engineer. An admin can name one with `nodgate role-assign { $project } AGENT engineer`.
@@ -152,6 +169,7 @@ decision-already =
         [allow] answered
         [answer] answered
         [skip] answered
+        [sign_off] answered
         [accept] answered
        *[cancel] cancelled
     } this.
@@ -170,6 +188,18 @@ branch-missing = The repository at { $path } has no branch `{ $branch }`. Create
 submodule-unreachable = The commit that the submodule { $path } is pinned to cannot be fetched: { $cause }. Run `git submodule update --init --recursive` in the project’s repository, then retry.
 branch-diverged = The branch `{ $branch }` has commits that this job did not make, and they will not be overwritten. Retry takes them in and runs the gates. If they conflict with the job’s latest work, move them to another branch first.
 git-missing = git could not be started: { $cause }. Install it on the service's machine, then retry.
+remote-invalid = That is no address of a git remote. Write it as for `git clone`: https://HOST/PATH or git@HOST:PATH.
+remote-has-credential = Leave the name and token out of the address, and pass `--token-ref env:NAME`.
+remote-none = That needs a remote, and the project has none. An admin can set one with `nodgate project set PROJECT --remote URL`.
+remote-empty = { $url } has no default branch. Push a first commit, or name a branch with `--branch`.
+remote-unreachable = { $url } cannot be reached: { $cause }.
+remote-denied = { $url } wants a valid token. An admin can say where one is with `--token-ref env:NAME`, to `nodgate project add` or `set`.
+remote-refused = { $url } refused: { $cause }. Check the address, the branch and what the token or SSH key may do.
+remote-rejected = { $url } rejected the push: { $cause }. If the branch is protected, an admin can run `nodgate project set PROJECT --deliver pull-request`. Then retry.
+forge-none = Pull requests need a token and a known forge. An admin can pass `--token-ref env:NAME`, and `--forge github` or `--forge gitlab`, to `nodgate project add` or `set`.
+forge-limited = { $host } has asked for a pause, as its rate limit is used up.
+forge-refused = { $host } answered { $status }: `{ $said }`. Check that the project’s token is valid and has the rights that docs/delivery.md lists.
+forge-garbled = The answer from { $host } cannot be read: { $cause }. Check the project’s `--forge`.
 changes-invalid = The agent's changes cannot be committed: { $cause }.
 changes-filtered = The agent changed { $path }, which goes through the git filter `{ $filter }`. nodgate runs no filters, so none of its changes were committed. Retry with a note to leave such files alone.
 checkout-index = The index of the project’s checkout cannot be read: { $cause }. If it is split or sparse, run `git update-index --no-split-index` or `git sparse-checkout reapply --no-sparse-index` there, then retry.

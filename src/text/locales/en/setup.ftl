@@ -32,7 +32,14 @@ owner-stays = The owner cannot be removed or demoted: it is whoever can open the
 ## The catalog
 
 project-exists = There is already a project { $project }, for { $repo }. Choose another name (for `init`, with `--name`), or change it with `nodgate project set { $project }`.
-project-busy = The base branch cannot change while jobs are unfinished ({ $count }). Finish or cancel them first.
+project-busy = That cannot be done while jobs are unfinished ({ $count }). Finish or cancel them first: `{ $cmd }jobs` lists them.
+project-paused = { $project } is paused, so no job starts. Resume it with `run` in chat, or `nodgate project resume { $project }`.
+project-closed = { $project } is closed. Open it with `reopen` in chat, or `nodgate project reopen { $project }`.
+project-out-of-turn = That cannot be done to { $project } now. Its state is { $state }.
+project-nothing-running = { $project } has no running or queued job to stop. Cancel one that waits with `{ $cmd }cancel N`.
+project-unconfirmed = Nothing was deleted. To confirm, give the name again: { $project }.
+project-other-kind = A project cannot change between a folder and a URL. Add it as a new project, or set its `--remote`.
+project-clone-merge = A project that is added by URL has no repository here to merge into. Choose `--deliver push` or `--deliver pull-request`.
 endpoint-invalid = That endpoint cannot be used: { $cause }.
 secret-ref-invalid = That secret reference cannot be used: { $cause }.
 secret-missing = `{ $reference }` is empty or not set where nodgate runs. Set it, and start nodgate again.

@@ -30,6 +30,15 @@ help-opening = 依頼したい内容を教えてください。プランを提�
 help-line = { $syntax } – { $purpose }
 
 syntax-plan = `{ $cmd }plan [TEXT]`
+syntax-task = `{ $cmd }task add TEXT | drop N | N after·title·brief·workflow·agent VALUE`
+syntax-handoff = `{ $cmd }handoff [TEXT]`
+syntax-revert = `{ $cmd }revert N`
+syntax-pause = `{ $cmd }pause`
+syntax-stop = `{ $cmd }stop`
+syntax-close = `{ $cmd }close`
+syntax-reopen = `{ $cmd }reopen`
+syntax-scope = `{ $cmd }scope [project|team|global]`
+syntax-responder = `{ $cmd }responder [AGENT|RESOURCE MODEL|default]`
 syntax-dispatch = `{ $cmd }dispatch TEXT`
 syntax-run = `{ $cmd }run`
 syntax-status = `{ $cmd }status`
@@ -48,7 +57,7 @@ syntax-use = `{ $cmd }use PROJECT`
 syntax-new = `{ $cmd }new`
 syntax-language = `{ $cmd }language [CODE]`
 syntax-admit = `{ $cmd }admit N operator|viewer|no`
-syntax-accept = `{ $cmd }accept N`
+syntax-accept = `{ $cmd }accept [N]`
 syntax-allow = `{ $cmd }allow N`
 syntax-deny = `{ $cmd }deny N`
 syntax-pair = `{ $cmd }pair [CODE]`
@@ -56,7 +65,17 @@ syntax-help = `{ $cmd }help`
 
 menu-plan = プランを依頼、または確認待ちのプランを表示
 menu-dispatch = プランなしでジョブを開始
-menu-run = 確認待ちのプランを実行
+menu-run = 確認待ちのプランを実行、または一時停止を解除
+menu-task = 確認待ちのプランを変更、または新規作成
+menu-handoff = この会話全体から 1 件のジョブを開始
+menu-revert = マージ済みのジョブを取り消す
+menu-pause = 新しいジョブを止め、実行中のものは続行
+menu-stop = 実行中と待機列のジョブをキャンセル
+menu-accept = プロジェクトのまとめ、またはジョブの既知の失敗を受け入れる
+menu-close = プロジェクトを終了する
+menu-reopen = プロジェクトを計画段階に戻す
+menu-scope = この会話の範囲を選ぶ
+menu-responder = ここで答えるエージェントやモデルを選ぶ
 menu-status = 未完了のジョブを表示
 menu-inbox = 判断待ちの項目を表示
 menu-jobs = 最近のジョブを一覧表示
@@ -75,8 +94,25 @@ menu-language = このチャットの言語を選択
 menu-pair = コードでこのアカウントをペアリング、または別のアカウント用のコードを取得
 menu-help = コマンドを一覧表示
 
-status-idle = { $project }：実行中や待機中のジョブはありません。
-status-busy = { $project }：未完了のジョブ
+status-idle = { $project } ({ $state })：実行中や待機中のジョブはありません。
+status-busy = { $project } ({ $state })：未完了のジョブ
+project-state =
+    { $state ->
+        [planning] 🔵 計画中
+        [ready] 🟡 準備完了
+        [running] 🟢 実行中
+        [paused] ⏸️ 一時停止
+        [maintenance] 🟠 保守
+       *[closed] ⚫ 終了
+    }
+order-done =
+    { $project }：{ $state }。{ $order ->
+        [pause] 実行中のジョブは続行し、ほかは `{ $cmd }run` まで開始しません。
+        [stop] 実行中と待機列のジョブをキャンセルしました。ブランチは残ります。
+        [accept] 受け入れました。
+        [close] `{ $cmd }reopen` で再開できます。
+       *[other] 作業を再開できます。
+    }
 list-more = ほかにもあります。`nodgate jobs` ですべて表示できます。
 jobs-heading =
     { $count ->
@@ -119,14 +155,44 @@ no-planner = { $project } にはプランナーがいません。`{ $cmd }dispat
 planner-busy = このチャットには、プランナーが未回答のメッセージが { $count } 件あります。回答が済んでから送り直してください。
 planner-failed = 回答できませんでした。{ $why }
 planner-silent = モデルの応答が空でした。もう一度試すか、言い方を変えてみてください。
-planner-bad-plan = エージェントが残した計画は使えません: { $cause }。
+planner-bad-plan = エージェントが残したプランは使えません：{ $cause }
 planner-attachment = そのファイルを外すか、読み取れるファイルに替えて、メッセージを送り直してください。
-plan-none = 確認待ちのプランはありません。依頼したい内容を教えていただければ、プランを提案します。
+plan-none = 確認待ちのプランはありません。やりたいことを伝えるか、`{ $cmd }task add TEXT` で作成してください。
+plan-unknown = プラン { $plan } はありません。`nodgate plan list` で一覧できます。
+plan-size = プランのタスクは 1〜{ $most } 件です。多い場合は分割し、空にする場合は破棄してください。
+plan-task-empty = 各タスクにはタイトルと説明が必要です。
+plan-after-unknown = 「{ $title }」の前提タスクがプランにありません。`after` は 0 から数えます。
+plan-circle = タスクが循環して待ち合うため、「{ $title }」を開始できません。依存を 1 つ外してください。
+plan-task-unknown = タスク { $task } はありません。番号は 1〜{ $count } です。
 card-plan = { $project } のプラン
 plan-after = （{ $tasks } の後）
+plan-workflow = （ワークフロー { $name }）
+plan-agent = （エージェント { $name }）
+plan-estimate = 過去 { $count } 件のジョブからの見積もりは約 { $cost } です。
 ask-plan = この { $count } 件のタスクを実行しますか？プランを変更する場合は、変更点を教えてください。
 plan-replaced = このプランは置き換えられました。
-plan-started = { $name } さんがこのプランを実行しました：{ $jobs }
+plan-started = { $name } さんがこのプランを実行しました。
+plan-running = プランを実行中です。進捗はカードに表示されます。
+plan-tally =
+    { $total } 件中 { $done } 件完了{ $cancelled ->
+        [0] {""}
+       *[other] 、{ $cancelled } 件キャンセル
+    } · { $cost }
+card-summary = { $project }：すべてのタスクが終わりました
+ask-summary = { $tally }。受け入れますか？
+summary-accepted = { $name } さんが受け入れました
+summary-none = { $project } に受け入れ待ちのまとめはありません。ジョブの既知の失敗なら `{ $cmd }accept N` です。
+handoff-empty = ここではまだ何も話していません。スレッドでの会話ならそこでメンションするか、`{ $cmd }dispatch TEXT` を送ってください。
+scope-is = この会話の範囲は{ $scope }です。
+scope-project = プロジェクト { $name }
+scope-team = チーム { $name } のプロジェクト
+scope-global = すべてのプロジェクト
+scope-empty = その範囲にはここで話せるプロジェクトがありません。`{ $cmd }scope team NAME` で所属チームを指定するか、`{ $cmd }scope project` を送ってください。
+scope-too-wide = 作業は 1 つのプロジェクトに属します。先に `{ $cmd }scope project` を送ってください。
+responder-is = ここでは{ $name }が答えます。
+responder-usual = プロジェクトのプランナー
+responder-named = `{ $name }`
+responder-needs-model = { $agent } は 1 つのプロジェクトについてのみ答えられます。`{ $cmd }responder RESOURCE MODEL` でモデルを選ぶか、`{ $cmd }scope project` を送ってください。
 plan-discarded = { $name } さんがこのプランを破棄しました。
 
 choice-approve = 承認
@@ -135,6 +201,9 @@ choice-run = プラン実行
 choice-discard = 破棄
 choice-retry = 再試行
 choice-accept = 既知の失敗を許容
+choice-sign_off = 受け入れる
+choice-pause = 一時停止
+choice-resume = 再開
 choice-back = このメモを付けて差し戻す
 choice-follow = フォローアップを開始
 retry-with = { $agent } に任せる
@@ -166,6 +235,8 @@ attention-approval = #{ $job } の承認をお願いします。
 attention-reminder = #{ $job } はまだ承認待ちです。確認をお願いします。
 attention-escalation = 管理者の方へ：#{ $job } が長時間承認待ちのままです。承認者を探すか、キャンセルしてください。
 attention-stop = #{ $job } が停止しました。対応をお願いします。
+attention-pull = #{ $job } のプルリクエストをレビューできます。
+attention-summary = すべてのタスクが終わりました。まとめを確認してください。
 diff-heading = #{ $job }（{ $commit } 時点）
 diff-file = `{ $path }` +{ $added } −{ $removed }
 diff-more-files = ほか { $count } ファイル

@@ -50,13 +50,24 @@ doing-question = { $agent } が回答を待っています: `{ $words }`
 doing-tests = テストを実行中
 doing-asking = 承認待ち
 doing-merge = マージ中
+doing-offered = プルリクエストのマージ待ち
+pull-number = プルリクエスト { $number }
+pull-checks-running = チェックは未完了
+pull-checks-passed = チェック合格
+pull-body = nodgate がジョブ { $job } のために作成しました。失敗したチェックと、プッシュ権限のある人のレビューコメントはエージェントに戻されます。
+
+    { $details }
 done-merged = `{ $commit }` としてマージしました
 done-on-branch = 完了しました。作業内容はブランチ `{ $branch }` にあります。
 done-unchanged = 完了しました。変更がなかったため、反映するものはありません。
 cancelled = キャンセルしました。
 cancelled-on-branch = キャンセルしました。ここまでの作業内容はブランチ `{ $branch }` にあります。
+cancelled-pull = プルリクエストとともにキャンセルされました。作業はブランチ `{ $branch }` にあります。
 
 ask-merge = `{ $commit }` を { $branch } にマージしますか？
+ask-push = `{ $commit }` をリモートの { $branch } にプッシュしますか？
+ask-pull = `{ $commit }` の { $branch } へのプルリクエストを作成しますか？
+ask-pull-again = プルリクエストを `{ $commit }` に更新しますか？
 ask-stage = { $stage }（`{ $commit }` 時点）を承認しますか？
 ask-vouch = `{ $commit }` で変更されたチェックを承認しますか？
 ask-close = このジョブによる変更はありません。クローズしますか？
@@ -79,6 +90,8 @@ failure-setup = テストコマンドを実行できませんでした（環境�
 failure-review = レビュアーが変更を求めました
 failure-rejected = { $name } さんが差し戻しました
 failure-conflict = 変更がベースブランチと競合しています
+failure-checks = プルリクエストのチェックが失敗しました
+failure-comments = { $name } さんのレビューコメント
 fixing = { $what }。手直し中です：
 fixing-cycle = { $what }。手直し中です（{ $cycle } 回目、最大 { $most } 回）：
 stop-cycles =
@@ -88,6 +101,7 @@ stop-cycles =
     }。再試行すると、もう一度手直しに戻します。
 stop-setup = テストコマンドをまだ実行できません。必要なホストを許可するか、足りないものをサービスのマシンにインストールするか、`nodgate project set` でテストやセットアップのコマンドを直してから、再試行してください。
 stop-paused = 一時停止中です。{ $why } その後ジョブは自動で再開します。再試行を押すと今すぐ試します。
+stop-outage = { $why } ジョブは { $time } に自動で再試行します。再試行を押すと今すぐ試します。
 agent-resting = { $agent } は { $time } までレート制限または上限に達しています（「{ $said }」）。
 stop-leaked = { $agent } がログイン情報をファイルに書き込んだため、この実行の変更は何もコミットされませんでした。再試行すると直前のコミットからやり直します。
 stop-blocked = { $what }。このステージは停止して人の判断を待ちます。再試行すると手直しに戻します。
@@ -111,6 +125,9 @@ job-not-asking =
 brief-size = ジョブには作業内容の説明（{ $megabytes } MB 以内）が必要です。
 note-size = メモや理由は { $kilobytes } KB までです。短くして送信してください。
 diff-empty = #{ $job } にはまだ変更がありません。
+revert-unmerged = #{ $job } は{ $status }で、何もマージしていないため取り消せません。
+revert-exists = #{ $other } がすでに #{ $job } を取り消し中です。
+revert-gone = `{ $commit }` はもう { $branch } の履歴にありません。このジョブをキャンセルし、取り消す内容を書いて依頼してください。
 reject-needs-reason = エージェントが修正できるよう、理由を添えてください：`{ $cmd }reject { $job } REASON`
 answer-needs-words = 回答には本文が必要です: `{ $cmd }note { $job } TEXT`。
 no-engineer = { $project } にはエンジニアがいません。管理者が `nodgate role-assign { $project } AGENT engineer` で指定できます。
@@ -135,6 +152,7 @@ decision-already =
         [allow] 回答しました
         [answer] 回答しました
         [skip] 回答しました
+        [sign_off] 回答しました
         [accept] 回答しました
        *[cancel] キャンセルしました
     }。
@@ -151,6 +169,18 @@ branch-missing = { $path } のリポジトリにブランチ `{ $branch }` が�
 submodule-unreachable = サブモジュール { $path } が指すコミットを取得できません: { $cause }。プロジェクトのリポジトリで `git submodule update --init --recursive` を実行してから、再試行してください。
 branch-diverged = ブランチ `{ $branch }` にこのジョブが作っていないコミットがあり、上書きはしません。再試行するとそれらを取り込んでゲートを実行します。ジョブの最新の作業と競合する場合は、先に別のブランチへ移してください。
 git-missing = git を起動できませんでした：{ $cause }。サービスを実行しているマシンにインストールしてから再試行してください。
+remote-invalid = git リモートのアドレスではありません。`git clone` と同じく https://HOST/PATH か git@HOST:PATH と書いてください。
+remote-has-credential = アドレスに名前やトークンを含めず、`--token-ref env:NAME` を指定してください。
+remote-none = リモートが必要ですが未設定です。管理者が `nodgate project set PROJECT --remote URL` で設定できます。
+remote-empty = { $url } に既定のブランチがありません。最初のコミットをプッシュするか、`--branch` で指定してください。
+remote-unreachable = { $url } に接続できません：{ $cause }。
+remote-denied = { $url } には有効なトークンが必要です。管理者が `nodgate project add` か `set` に `--token-ref env:NAME` を指定できます。
+remote-refused = { $url } に拒否されました：{ $cause }。アドレス、ブランチ、トークンや SSH 鍵の権限を確認してください。
+remote-rejected = { $url } がプッシュを拒否しました：{ $cause }。保護ブランチなら、管理者が `nodgate project set PROJECT --deliver pull-request` を実行してから再試行してください。
+forge-none = プルリクエストにはトークンとフォージの種類が必要です。管理者が `nodgate project add` か `set` に `--token-ref env:NAME` と、`--forge github` または `--forge gitlab` を指定できます。
+forge-limited = { $host } のレート制限に達したため待機します。
+forge-refused = { $host } の応答は { $status } でした：`{ $said }`。トークンが有効で、docs/delivery.md の権限があるか確認してください。
+forge-garbled = { $host } の応答を読めません：{ $cause }。プロジェクトの `--forge` を確認してください。
 changes-invalid = エージェントの変更をコミットできません：{ $cause }。
 changes-filtered = エージェントが、git フィルター `{ $filter }` の対象である { $path } を変更しました。nodgate はフィルターを実行しないため、エージェントの変更は一切コミットされていません。このようなファイルを変更しないようメモを添えて再試行してください。
 checkout-index = プロジェクトの作業ツリーのインデックスを読み取れません：{ $cause }。分割インデックスまたはスパースインデックスの場合は、その作業ツリーで `git update-index --no-split-index` または `git sparse-checkout reapply --no-sparse-index` を実行してから再試行してください。

@@ -28,7 +28,14 @@ user-exists = ユーザー { $name } はすでに存在します。ロールを�
 owner-stays = オーナーは削除も降格もできません。データフォルダーを開ける人がオーナーです。
 
 project-exists = プロジェクト { $project }（{ $repo }）はすでに存在します。別の名前にする（`init` では `--name` で指定）か、`nodgate project set { $project }` で変更してください。
-project-busy = 未完了のジョブ（{ $count } 件）がある間は、ベースブランチを変更できません。先に完了させるか、キャンセルしてください。
+project-busy = 未完了のジョブ（{ $count }）があるため実行できません。先に完了かキャンセルしてください。`{ $cmd }jobs` で一覧できます。
+project-paused = { $project } は一時停止中です。チャットの `run` か `nodgate project resume { $project }` で再開してください。
+project-closed = { $project } は終了しています。チャットの `reopen` か `nodgate project reopen { $project }` で再開してください。
+project-out-of-turn = 現在の { $project }（{ $state }）ではできません。
+project-nothing-running = { $project } に実行中や待機列のジョブはありません。人を待つジョブは `{ $cmd }cancel N` でキャンセルできます。
+project-unconfirmed = 何も削除していません。確認のため名前をもう一度指定してください：{ $project }。
+project-other-kind = フォルダーと URL の間では変更できません。新しいプロジェクトとして追加するか、`--remote` を設定してください。
+project-clone-merge = URL で追加したプロジェクトには、マージ先のローカルリポジトリがありません。`--deliver push` か `--deliver pull-request` を選んでください。
 endpoint-invalid = このエンドポイントは使えません：{ $cause }。
 secret-ref-invalid = このシークレット参照は使えません：{ $cause }。
 secret-missing = nodgate の実行環境で `{ $reference }` が空か未設定です。設定してから nodgate を再起動してください。

@@ -30,6 +30,15 @@ help-opening = 원하는 일을 알려 주시면 확인하실 수 있도록 계�
 help-line = { $syntax } – { $purpose }
 
 syntax-plan = `{ $cmd }plan [TEXT]`
+syntax-task = `{ $cmd }task add TEXT | drop N | N after·title·brief·workflow·agent VALUE`
+syntax-handoff = `{ $cmd }handoff [TEXT]`
+syntax-revert = `{ $cmd }revert N`
+syntax-pause = `{ $cmd }pause`
+syntax-stop = `{ $cmd }stop`
+syntax-close = `{ $cmd }close`
+syntax-reopen = `{ $cmd }reopen`
+syntax-scope = `{ $cmd }scope [project|team|global]`
+syntax-responder = `{ $cmd }responder [AGENT|RESOURCE MODEL|default]`
 syntax-dispatch = `{ $cmd }dispatch TEXT`
 syntax-run = `{ $cmd }run`
 syntax-status = `{ $cmd }status`
@@ -48,7 +57,7 @@ syntax-use = `{ $cmd }use PROJECT`
 syntax-new = `{ $cmd }new`
 syntax-language = `{ $cmd }language [CODE]`
 syntax-admit = `{ $cmd }admit N operator|viewer|no`
-syntax-accept = `{ $cmd }accept N`
+syntax-accept = `{ $cmd }accept [N]`
 syntax-allow = `{ $cmd }allow N`
 syntax-deny = `{ $cmd }deny N`
 syntax-pair = `{ $cmd }pair [CODE]`
@@ -56,7 +65,17 @@ syntax-help = `{ $cmd }help`
 
 menu-plan = 계획 요청 또는 대기 중인 계획 보기
 menu-dispatch = 계획 없이 작업 시작
-menu-run = 대기 중인 계획 실행
+menu-run = 대기 중인 계획 실행 또는 일시 중지 해제
+menu-task = 대기 중인 계획 수정 또는 새로 만들기
+menu-handoff = 이 대화 전체로 작업 하나 시작
+menu-revert = 병합된 작업 되돌리기
+menu-pause = 새 작업을 멈추고 실행 중인 작업은 계속
+menu-stop = 실행 중이거나 대기열에 있는 작업 취소
+menu-accept = 프로젝트 요약 또는 작업의 알려진 실패 수락
+menu-close = 프로젝트 닫기
+menu-reopen = 프로젝트를 계획 단계로 되돌리기
+menu-scope = 이 대화의 범위 선택
+menu-responder = 여기서 답할 에이전트나 모델 선택
 menu-status = 미완료 작업 보기
 menu-inbox = 결정 대기 항목 보기
 menu-jobs = 최근 작업 목록 보기
@@ -75,8 +94,25 @@ menu-language = 이 채팅의 언어 선택
 menu-pair = 코드로 이 계정 페어링 또는 다른 계정용 코드 받기
 menu-help = 명령 목록 보기
 
-status-idle = { $project }: 실행 중이거나 대기 중인 작업이 없습니다.
-status-busy = { $project }: 미완료 작업
+status-idle = { $project } ({ $state }): 실행 중이거나 대기 중인 작업이 없습니다.
+status-busy = { $project } ({ $state }): 미완료 작업
+project-state =
+    { $state ->
+        [planning] 🔵 계획 중
+        [ready] 🟡 준비됨
+        [running] 🟢 실행 중
+        [paused] ⏸️ 일시 중지
+        [maintenance] 🟠 유지 보수
+       *[closed] ⚫ 닫힘
+    }
+order-done =
+    { $project }: { $state }. { $order ->
+        [pause] 실행 중인 작업은 끝까지 진행되고, 나머지는 `{ $cmd }run` 전까지 시작하지 않습니다.
+        [stop] 실행 중이거나 대기열에 있던 작업을 취소했습니다. 브랜치는 남습니다.
+        [accept] 결과를 수락했습니다.
+        [close] `{ $cmd }reopen`으로 다시 열 수 있습니다.
+       *[other] 다시 작업을 받습니다.
+    }
 list-more = 더 있습니다. `nodgate jobs` 명령으로 모두 볼 수 있습니다.
 jobs-heading =
     { $count ->
@@ -119,14 +155,44 @@ no-planner = { $project }에는 플래너가 없습니다. `{ $cmd }dispatch TEX
 planner-busy = 이 채팅에 플래너가 아직 답하지 않은 메시지가 { $count }개 있습니다. 답변이 끝나면 다시 보내세요.
 planner-failed = 답변하지 못했습니다. { $why }
 planner-silent = 모델이 빈 응답을 보냈습니다. 다시 시도하거나 다르게 표현해 보세요.
-planner-bad-plan = 에이전트가 남긴 계획을 사용할 수 없습니다: { $cause }.
+planner-bad-plan = 에이전트가 남긴 계획을 사용할 수 없습니다: { $cause }
 planner-attachment = 해당 파일을 빼거나 제가 읽을 수 있는 파일로 바꿔서 메시지를 다시 보내세요.
-plan-none = 대기 중인 계획이 없습니다. 원하는 일을 알려 주시면 계획을 제안하겠습니다.
+plan-none = 대기 중인 계획이 없습니다. 원하는 일을 말하거나 `{ $cmd }task add TEXT`로 시작하세요.
+plan-unknown = 계획 { $plan }이(가) 없습니다. `nodgate plan list`로 확인하세요.
+plan-size = 계획에는 태스크가 1~{ $most }개 있어야 합니다. 크면 나누고, 비우려면 폐기하세요.
+plan-task-empty = 모든 태스크에는 제목과 설명이 필요합니다.
+plan-after-unknown = “{ $title }”의 선행 태스크가 계획에 없습니다. `after`는 0부터 셉니다.
+plan-circle = 태스크가 서로를 순환하며 기다려 “{ $title }”을(를) 시작할 수 없습니다. 의존 관계 하나를 없애세요.
+plan-task-unknown = 태스크 { $task }은(는) 없습니다. 번호는 1~{ $count }입니다.
 card-plan = { $project } 계획
 plan-after = ({ $tasks } 이후)
+plan-workflow = (워크플로 { $name })
+plan-agent = (에이전트 { $name })
+plan-estimate = 지난 작업 { $count }개 기준으로 약 { $cost }입니다.
 ask-plan = 이 태스크 { $count }개를 실행할까요? 계획을 바꾸려면 바꿀 내용을 알려 주세요.
 plan-replaced = 이 계획은 대체되었습니다.
-plan-started = { $name } 님이 이 계획을 실행했습니다: { $jobs }
+plan-started = { $name } 님이 이 계획을 실행했습니다.
+plan-running = 계획을 실행 중입니다. 진행 상황은 카드에 표시됩니다.
+plan-tally =
+    { $total }개 중 { $done }개 완료{ $cancelled ->
+        [0] {""}
+       *[other] , { $cancelled }개 취소
+    } · { $cost }
+card-summary = { $project }: 모든 태스크가 끝났습니다
+ask-summary = { $tally }. 이 결과를 수락할까요?
+summary-accepted = { $name } 님이 수락함
+summary-none = { $project }에 수락할 요약이 없습니다. 작업의 알려진 실패라면 `{ $cmd }accept N`을 보내세요.
+handoff-empty = 여기서는 나눈 대화가 없습니다. 스레드였다면 그곳에서 멘션하거나 `{ $cmd }dispatch TEXT`를 보내세요.
+scope-is = 이 대화의 범위: { $scope }.
+scope-project = 프로젝트 { $name }
+scope-team = { $name } 팀의 프로젝트
+scope-global = 모든 프로젝트
+scope-empty = 그 범위에는 여기서 다룰 수 있는 프로젝트가 없습니다. `{ $cmd }scope team NAME`으로 소속 팀을 지정하거나 `{ $cmd }scope project`를 보내세요.
+scope-too-wide = 작업은 한 프로젝트에 속합니다. 먼저 `{ $cmd }scope project`를 보내세요.
+responder-is = 여기서 답하는 쪽: { $name }.
+responder-usual = 프로젝트의 플래너
+responder-named = `{ $name }`
+responder-needs-model = { $agent }은(는) 한 프로젝트에 대해서만 답할 수 있습니다. `{ $cmd }responder RESOURCE MODEL`로 모델을 고르거나 `{ $cmd }scope project`를 보내세요.
 plan-discarded = { $name } 님이 이 계획을 폐기했습니다.
 
 choice-approve = 승인
@@ -135,6 +201,9 @@ choice-run = 계획 실행
 choice-discard = 폐기
 choice-retry = 재시도
 choice-accept = 알려진 실패 수용
+choice-sign_off = 수락
+choice-pause = 일시 중지
+choice-resume = 재개
 choice-back = 이 메모와 함께 돌려보내기
 choice-follow = 후속 작업 시작
 retry-with = { $agent }에게 넘기기
@@ -166,6 +235,8 @@ attention-approval = #{ $job } 작업이 승인을 기다리고 있습니다.
 attention-reminder = #{ $job } 작업이 아직 승인을 기다리고 있습니다.
 attention-escalation = 관리자 알림: #{ $job } 작업이 오랫동안 승인을 기다리고 있습니다. 승인자를 찾거나 작업을 취소하세요.
 attention-stop = #{ $job } 작업이 중지되어 확인이 필요합니다.
+attention-pull = #{ $job }의 풀 리퀘스트를 검토할 수 있습니다.
+attention-summary = 모든 태스크가 끝났습니다. 요약을 확인하세요.
 diff-heading = #{ $job } ({ $commit } 기준)
 diff-file = `{ $path }` +{ $added } −{ $removed }
 diff-more-files = 외 { $count }개

@@ -50,13 +50,24 @@ doing-question = { $agent }이(가) 답변을 기다립니다: `{ $words }`
 doing-tests = 테스트 실행 중
 doing-asking = 승인 대기 중
 doing-merge = 병합 중
+doing-offered = 풀 리퀘스트 병합 대기 중
+pull-number = 풀 리퀘스트 { $number }
+pull-checks-running = 검사가 아직 끝나지 않음
+pull-checks-passed = 검사 통과
+pull-body = nodgate가 작업 { $job }을(를) 위해 열었습니다. 실패한 검사와 푸시 권한이 있는 사람의 리뷰 댓글은 에이전트에게 전달됩니다.
+
+    { $details }
 done-merged = `{ $commit }` 커밋으로 병합됨
 done-on-branch = 완료되었습니다. 결과물은 `{ $branch }` 브랜치에 있습니다.
 done-unchanged = 완료되었습니다. 변경 내용이 없어 반영할 것이 없습니다.
 cancelled = 취소되었습니다.
 cancelled-on-branch = 취소되었습니다. 지금까지의 결과물은 `{ $branch }` 브랜치에 있습니다.
+cancelled-pull = 풀 리퀘스트와 함께 취소됨. 작업 내용은 `{ $branch }` 브랜치에 있습니다.
 
 ask-merge = `{ $commit }` 커밋을 { $branch }에 병합할까요?
+ask-push = `{ $commit }`을(를) 원격의 { $branch }에 푸시할까요?
+ask-pull = `{ $commit }`을(를) { $branch }에 보내는 풀 리퀘스트를 열까요?
+ask-pull-again = 풀 리퀘스트를 `{ $commit }`(으)로 갱신할까요?
 ask-stage = `{ $commit }` 기준으로 { $stage } 단계를 승인할까요?
 ask-vouch = `{ $commit }`에서 변경된 검사를 승인할까요?
 ask-close = 이 작업은 아무것도 변경하지 않았습니다. 닫을까요?
@@ -79,6 +90,8 @@ failure-setup = 테스트 명령을 실행하지 못했습니다(환경 설정 �
 failure-review = 리뷰어가 수정을 요청했습니다
 failure-rejected = { $name } 님이 반려했습니다
 failure-conflict = 변경 내용이 베이스 브랜치와 충돌합니다
+failure-checks = 풀 리퀘스트 검사 실패
+failure-comments = { $name } 님의 리뷰 댓글
 fixing = { $what }. 재작업 중입니다:
 fixing-cycle = { $what }. 재작업 중입니다(최대 { $most }회 중 { $cycle }회째):
 stop-cycles =
@@ -88,6 +101,7 @@ stop-cycles =
     }. 재시도하면 다시 재작업으로 돌려보냅니다.
 stop-setup = 테스트 명령을 여전히 실행할 수 없습니다. 필요한 호스트를 허용하거나, 빠진 것을 서비스 머신에 설치하거나, `nodgate project set`으로 테스트 또는 준비 명령을 고친 뒤 다시 시도하세요.
 stop-paused = 일시 중지됨. { $why } 그 후 작업이 저절로 이어지며, 다시 시도를 누르면 지금 시도합니다.
+stop-outage = { $why } 작업은 { $time }에 저절로 다시 시도하며, 다시 시도를 누르면 지금 시도합니다.
 agent-resting = { $agent }은(는) { $time }까지 속도 또는 사용량 한도에 걸려 있습니다(“{ $said }”).
 stop-leaked = { $agent }이(가) 로그인 정보를 파일에 써서 이번 실행의 내용은 커밋되지 않았습니다. 다시 시도하면 마지막 커밋부터 시작합니다.
 stop-blocked = { $what }. 이 단계는 중지하고 사람의 결정을 기다립니다. 재시도하면 재작업으로 돌려보냅니다.
@@ -111,6 +125,9 @@ job-not-asking =
 brief-size = 작업에는 할 일에 대한 설명(최대 { $megabytes } MB)이 필요합니다.
 note-size = 메모나 사유는 최대 { $kilobytes } KB입니다. 더 짧게 보내세요.
 diff-empty = #{ $job } 작업에는 아직 변경 내용이 없습니다.
+revert-unmerged = #{ $job }은(는) { $status } 상태이고 병합한 것이 없어 되돌릴 수 없습니다.
+revert-exists = #{ $other }이(가) 이미 #{ $job }을(를) 되돌리고 있습니다.
+revert-gone = `{ $commit }`이(가) 더 이상 { $branch } 기록에 없습니다. 이 작업을 취소하고 되돌릴 내용을 적어 새로 요청하세요.
 reject-needs-reason = 에이전트가 수정할 수 있도록 사유를 적어 주세요: `{ $cmd }reject { $job } REASON`.
 answer-needs-words = 답변에는 내용이 필요합니다: `{ $cmd }note { $job } TEXT`.
 no-engineer = { $project }에는 엔지니어가 없습니다. 관리자가 `nodgate role-assign { $project } AGENT engineer` 명령으로 지정할 수 있습니다.
@@ -135,6 +152,7 @@ decision-already =
         [allow] 응답했습니다
         [answer] 응답했습니다
         [skip] 응답했습니다
+        [sign_off] 응답했습니다
         [accept] 응답했습니다
        *[cancel] 취소했습니다
     }.
@@ -151,6 +169,18 @@ branch-missing = { $path }의 저장소에 `{ $branch }` 브랜치가 없습니�
 submodule-unreachable = 서브모듈 { $path }이(가) 가리키는 커밋을 가져올 수 없습니다: { $cause }. 프로젝트 저장소에서 `git submodule update --init --recursive`를 실행한 뒤 다시 시도하세요.
 branch-diverged = 브랜치 `{ $branch }`에 이 작업이 만들지 않은 커밋이 있으며 덮어쓰지 않습니다. 다시 시도하면 그 커밋을 받아들여 게이트를 실행합니다. 작업의 최근 변경과 충돌하면 먼저 다른 브랜치로 옮기세요.
 git-missing = git을 시작하지 못했습니다: { $cause }. 서비스가 실행되는 머신에 설치한 뒤 재시도하세요.
+remote-invalid = git 원격 주소가 아닙니다. `git clone`처럼 https://HOST/PATH 또는 git@HOST:PATH로 쓰세요.
+remote-has-credential = 주소에서 이름과 토큰을 빼고 `--token-ref env:NAME`을 지정하세요.
+remote-none = 원격 저장소가 필요하지만 없습니다. 관리자가 `nodgate project set PROJECT --remote URL`로 설정할 수 있습니다.
+remote-empty = { $url }에 기본 브랜치가 없습니다. 첫 커밋을 푸시하거나 `--branch`로 지정하세요.
+remote-unreachable = { $url }에 연결할 수 없습니다: { $cause }.
+remote-denied = { $url }에 유효한 토큰이 필요합니다. 관리자가 `nodgate project add` 또는 `set`에 `--token-ref env:NAME`을 지정할 수 있습니다.
+remote-refused = { $url }이(가) 거부했습니다: { $cause }. 주소, 브랜치, 토큰이나 SSH 키의 권한을 확인하세요.
+remote-rejected = { $url }이(가) 푸시를 거부했습니다: { $cause }. 보호된 브랜치라면 관리자가 `nodgate project set PROJECT --deliver pull-request`를 실행한 뒤 다시 시도하세요.
+forge-none = 풀 리퀘스트에는 토큰과 포지 종류가 필요합니다. 관리자가 `nodgate project add` 또는 `set`에 `--token-ref env:NAME`과 `--forge github` 또는 `--forge gitlab`을 지정할 수 있습니다.
+forge-limited = { $host }의 요청 한도에 도달해 잠시 기다립니다.
+forge-refused = { $host }의 응답 { $status }: `{ $said }`. 토큰이 유효하고 docs/delivery.md에 적힌 권한이 있는지 확인하세요.
+forge-garbled = { $host }의 응답을 읽을 수 없습니다: { $cause }. 프로젝트의 `--forge`를 확인하세요.
 changes-invalid = 에이전트의 변경 내용을 커밋할 수 없습니다: { $cause }.
 changes-filtered = 에이전트가 git 필터 `{ $filter }` 적용 대상인 { $path } 파일을 변경했습니다. nodgate는 필터를 실행하지 않으므로 에이전트의 변경 내용은 하나도 커밋되지 않았습니다. 이런 파일은 변경하지 말라는 메모와 함께 재시도하세요.
 checkout-index = 프로젝트 작업 트리의 인덱스를 읽을 수 없습니다: { $cause }. 분할 인덱스나 스파스 인덱스라면 해당 작업 트리에서 `git update-index --no-split-index` 또는 `git sparse-checkout reapply --no-sparse-index` 명령을 실행한 뒤 재시도하세요.

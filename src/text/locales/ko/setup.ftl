@@ -28,7 +28,14 @@ user-exists = { $name } 사용자가 이미 있습니다. 역할을 바꾸려면
 owner-stays = 소유자는 삭제하거나 강등할 수 없습니다. 데이터 폴더를 열 수 있는 사람이 곧 소유자입니다.
 
 project-exists = { $project } 프로젝트({ $repo })가 이미 있습니다. 다른 이름을 쓰거나(`init` 명령에서는 `--name` 옵션으로 지정) `nodgate project set { $project }` 명령으로 변경하세요.
-project-busy = 미완료 작업({ $count }개)이 있는 동안에는 베이스 브랜치를 바꿀 수 없습니다. 먼저 완료하거나 취소하세요.
+project-busy = 끝나지 않은 작업({ $count })이 있어 할 수 없습니다. 먼저 끝내거나 취소하세요. `{ $cmd }jobs`로 확인할 수 있습니다.
+project-paused = { $project }은(는) 일시 중지 상태입니다. 채팅에서 `run` 또는 `nodgate project resume { $project }`로 재개하세요.
+project-closed = { $project }은(는) 닫혀 있습니다. 채팅에서 `reopen` 또는 `nodgate project reopen { $project }`로 여세요.
+project-out-of-turn = 지금은 { $project }에 할 수 없습니다. 현재 상태: { $state }.
+project-nothing-running = { $project }에 실행 중이거나 대기열에 있는 작업이 없습니다. 사람을 기다리는 작업은 `{ $cmd }cancel N`으로 취소하세요.
+project-unconfirmed = 아무것도 삭제하지 않았습니다. 확인하려면 이름을 다시 입력하세요: { $project }.
+project-other-kind = 폴더와 URL 사이는 바꿀 수 없습니다. 새 프로젝트로 추가하거나 `--remote`를 설정하세요.
+project-clone-merge = URL로 추가한 프로젝트에는 병합할 로컬 저장소가 없습니다. `--deliver push` 또는 `--deliver pull-request`를 고르세요.
 endpoint-invalid = 사용할 수 없는 엔드포인트입니다: { $cause }.
 secret-ref-invalid = 사용할 수 없는 시크릿 참조입니다: { $cause }.
 secret-missing = nodgate 실행 환경에서 `{ $reference }` 값이 비어 있거나 설정되지 않았습니다. 설정한 뒤 nodgate를 다시 시작하세요.

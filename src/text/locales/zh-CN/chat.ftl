@@ -30,6 +30,15 @@ help-opening = 告诉我你想做什么，我会给出计划供你确认。在�
 help-line = { $syntax } – { $purpose }
 
 syntax-plan = `{ $cmd }plan [TEXT]`
+syntax-task = `{ $cmd }task add TEXT | drop N | N after·title·brief·workflow·agent VALUE`
+syntax-handoff = `{ $cmd }handoff [TEXT]`
+syntax-revert = `{ $cmd }revert N`
+syntax-pause = `{ $cmd }pause`
+syntax-stop = `{ $cmd }stop`
+syntax-close = `{ $cmd }close`
+syntax-reopen = `{ $cmd }reopen`
+syntax-scope = `{ $cmd }scope [project|team|global]`
+syntax-responder = `{ $cmd }responder [AGENT|RESOURCE MODEL|default]`
 syntax-dispatch = `{ $cmd }dispatch TEXT`
 syntax-run = `{ $cmd }run`
 syntax-status = `{ $cmd }status`
@@ -48,7 +57,7 @@ syntax-use = `{ $cmd }use PROJECT`
 syntax-new = `{ $cmd }new`
 syntax-language = `{ $cmd }language [CODE]`
 syntax-admit = `{ $cmd }admit N operator|viewer|no`
-syntax-accept = `{ $cmd }accept N`
+syntax-accept = `{ $cmd }accept [N]`
 syntax-allow = `{ $cmd }allow N`
 syntax-deny = `{ $cmd }deny N`
 syntax-pair = `{ $cmd }pair [CODE]`
@@ -56,7 +65,17 @@ syntax-help = `{ $cmd }help`
 
 menu-plan = 请求制定计划，或显示待确认的计划
 menu-dispatch = 跳过规划，直接启动作业
-menu-run = 执行待确认的计划
+menu-run = 执行待确认的计划，或结束暂停
+menu-task = 修改待确认的计划，或新建计划
+menu-handoff = 以整段对话开始一个作业
+menu-revert = 撤销已合并的作业
+menu-pause = 不再开始新作业，运行中的照常完成
+menu-stop = 取消运行中和排队中的作业
+menu-accept = 验收项目摘要，或接受作业的已知失败
+menu-close = 关闭项目，不再接受新作业
+menu-reopen = 让项目回到规划
+menu-scope = 选择这段对话的范围
+menu-responder = 选择在这里回答的智能体或模型
 menu-status = 显示未完成的作业
 menu-inbox = 显示待决定的事项
 menu-jobs = 列出最近的作业
@@ -75,8 +94,25 @@ menu-language = 选择此聊天的语言
 menu-pair = 用配对码配对此账号，或为另一个账号获取配对码
 menu-help = 列出命令
 
-status-idle = { $project }：没有运行中或等待中的作业。
-status-busy = { $project }：未完成的作业
+status-idle = { $project } ({ $state })：没有运行中或等待中的作业。
+status-busy = { $project } ({ $state })：未完成的作业
+project-state =
+    { $state ->
+        [planning] 🔵 规划中
+        [ready] 🟡 就绪
+        [running] 🟢 运行中
+        [paused] ⏸️ 已暂停
+        [maintenance] 🟠 维护中
+       *[closed] ⚫ 已关闭
+    }
+order-done =
+    { $project }：{ $state }。{ $order ->
+        [pause] 运行中的作业会完成，其余在 `{ $cmd }run` 之前不会开始。
+        [stop] 运行中和排队中的作业已取消，分支保留。
+        [accept] 你已验收。
+        [close] `{ $cmd }reopen` 可重新打开。
+       *[other] 可以继续工作了。
+    }
 list-more = 还有更多。`nodgate jobs` 可列出全部。
 jobs-heading =
     { $count ->
@@ -119,14 +155,44 @@ no-planner = { $project } 没有规划智能体。请使用 `{ $cmd }dispatch TE
 planner-busy = 规划智能体在此聊天中还有 { $count } 条消息未回复。请等它处理完再重新发送。
 planner-failed = 我无法回复。{ $why }
 planner-silent = 模型返回了空回复。请重试，或换个说法。
-planner-bad-plan = 代理留下的计划无法使用：{ $cause }。
+planner-bad-plan = 智能体留下的计划无法使用：{ $cause }
 planner-attachment = 请去掉该文件，或换成我能读取的文件，然后重新发送消息。
-plan-none = 这里没有待确认的计划。告诉我你想做什么，我会给出计划。
+plan-none = 这里没有待确认的计划。请告诉我要做什么，或用 `{ $cmd }task add TEXT` 新建。
+plan-unknown = 没有计划 { $plan }。`nodgate plan list` 可列出计划。
+plan-size = 计划需有 1 到 { $most } 项任务。太大请拆分，清空请直接丢弃。
+plan-task-empty = 每项任务都需要标题和说明。
+plan-after-unknown = “{ $title }”排在计划中不存在的任务之后。`after` 从 0 起算。
+plan-circle = 任务互相等待形成循环，“{ $title }”永远无法开始。请移除其中一项依赖。
+plan-task-unknown = 没有任务 { $task }。此计划的编号是 1 到 { $count }。
 card-plan = { $project } 的计划
 plan-after = （在 { $tasks } 之后）
+plan-workflow = （流程 { $name }）
+plan-agent = （智能体 { $name }）
+plan-estimate = 按过去 { $count } 个作业估计，约 { $cost }。
 ask-plan = 要执行这 { $count } 项任务吗？如需修改计划，直接告诉我怎么改。
 plan-replaced = 此计划已被替换。
-plan-started = { $name } 已执行此计划：{ $jobs }
+plan-started = { $name } 执行了此计划。
+plan-running = 计划运行中，进度显示在计划卡片上。
+plan-tally =
+    已完成 { $done }/{ $total }{ $cancelled ->
+        [0] {""}
+       *[other] ，取消 { $cancelled }
+    } · { $cost }
+card-summary = { $project }：所有任务都已结束
+ask-summary = { $tally }。要验收吗？
+summary-accepted = { $name } 已验收
+summary-none = { $project } 没有待验收的摘要。若是作业的已知失败，请加上编号：`{ $cmd }accept N`。
+handoff-empty = 这里还没有和我讨论过。若在话题中，请在那里提及我；或发送 `{ $cmd }dispatch TEXT`。
+scope-is = 这段对话的范围是{ $scope }。
+scope-project = 项目 { $name }
+scope-team = 团队 { $name } 的项目
+scope-global = 所有项目
+scope-empty = 该范围没有你能在此讨论的项目。请用 `{ $cmd }scope team NAME` 指定你的团队，或发送 `{ $cmd }scope project`。
+scope-too-wide = 作业只属于一个项目，而这段对话范围更大。请先发送 `{ $cmd }scope project`。
+responder-is = 这里由{ $name }回答。
+responder-usual = 项目的规划者
+responder-named = `{ $name }`
+responder-needs-model = { $agent } 只能回答单个项目的问题。请用 `{ $cmd }responder RESOURCE MODEL` 选择模型，或发送 `{ $cmd }scope project`。
 plan-discarded = { $name } 已放弃此计划。
 
 choice-approve = 批准
@@ -135,6 +201,9 @@ choice-run = 执行计划
 choice-discard = 放弃
 choice-retry = 重试
 choice-accept = 接受已知的失败
+choice-sign_off = 验收
+choice-pause = 暂停
+choice-resume = 继续
 choice-back = 附上这条备注退回
 choice-follow = 开始后续任务
 retry-with = 交给 { $agent }
@@ -166,6 +235,8 @@ attention-approval = #{ $job } 已就绪，等你批准。
 attention-reminder = #{ $job } 仍在等你批准。
 attention-escalation = 管理员请注意：#{ $job } 已等待批准很久。请找人批准，或将它取消。
 attention-stop = #{ $job } 已停止，需要你处理。
+attention-pull = #{ $job } 的拉取请求可以审查了。
+attention-summary = 所有任务都已结束，摘要等你验收。
 diff-heading = #{ $job }（{ $commit }）
 diff-file = `{ $path }` +{ $added } −{ $removed }
 diff-more-files = 还有 { $count } 个文件

@@ -50,13 +50,24 @@ doing-question = { $agent } 正在等待回答：`{ $words }`
 doing-tests = 正在运行测试
 doing-asking = 等待批准
 doing-merge = 正在合并
+doing-offered = 等待拉取请求被合并
+pull-number = 拉取请求 { $number }
+pull-checks-running = 检查尚未完成
+pull-checks-passed = 检查已通过
+pull-body = 由 nodgate 为作业 { $job } 创建。失败的检查和有推送权限者的审查意见会交回智能体。
+
+    { $details }
 done-merged = 已合并为 `{ $commit }`
 done-on-branch = 已完成。成果在分支 `{ $branch }` 上。
 done-unchanged = 已完成。没有任何改动，因此没有可交付的内容。
 cancelled = 已取消。
 cancelled-on-branch = 已取消。已有的成果在分支 `{ $branch }` 上。
+cancelled-pull = 已取消，拉取请求也一并关闭。成果在分支 `{ $branch }`。
 
 ask-merge = 要将 `{ $commit }` 合并到 { $branch } 吗？
+ask-push = 要将 `{ $commit }` 推送到远程的 { $branch } 吗？
+ask-pull = 要为 `{ $commit }` 向 { $branch } 创建拉取请求吗？
+ask-pull-again = 要将拉取请求更新为 `{ $commit }` 吗？
 ask-stage = 要批准 { $stage } 阶段（`{ $commit }`）吗？
 ask-vouch = 要批准 `{ $commit }` 中修改过的检查吗？
 ask-close = 此作业没有任何改动。要关闭吗？
@@ -79,6 +90,8 @@ failure-setup = 测试命令无法运行（环境配置问题）
 failure-review = 评审者要求修改
 failure-rejected = 已被 { $name } 驳回
 failure-conflict = 改动与基础分支冲突
+failure-checks = 拉取请求的检查失败
+failure-comments = { $name } 的审查意见
 fixing = { $what }。正在返工：
 fixing-cycle = { $what }。正在返工（第 { $cycle } 轮，最多 { $most } 轮）：
 stop-cycles =
@@ -88,6 +101,7 @@ stop-cycles =
     }。重试会再次退回返工。
 stop-setup = 测试命令仍然无法运行。请允许它需要的主机、在服务的机器上安装缺少的东西，或用 `nodgate project set` 修正测试或准备命令，然后重试。
 stop-paused = 已暂停。{ $why } 届时任务会自动继续；按重试可立即尝试。
+stop-outage = { $why } 作业会在 { $time } 自动重试；按重试可立即尝试。
 agent-resting = { $agent } 已达速率或配额上限，直到 { $time }（“{ $said }”）。
 stop-leaked = { $agent } 把它的登录凭据写进了文件，因此这次运行的内容都没有提交。重试会从上一个提交重新开始。
 stop-blocked = { $what }，此阶段会停下等待人工处理。重试会退回返工。
@@ -111,6 +125,9 @@ job-not-asking =
 brief-size = 作业需要一段说明来描述要做什么，大小不超过 { $megabytes } MB。
 note-size = 备注或原因不能超过 { $kilobytes } KB。请缩短后再发送。
 diff-empty = #{ $job } 目前还没有任何改动。
+revert-unmerged = #{ $job } { $status }且未合并任何内容，没有可撤销的。
+revert-exists = #{ $other } 已在撤销 #{ $job }。
+revert-gone = `{ $commit }` 已不在 { $branch } 的历史中。请取消此作业，另派一个并说明要撤销什么。
 reject-needs-reason = 请说明原因，以便智能体修正：`{ $cmd }reject { $job } REASON`。
 answer-needs-words = 回答需要文字：`{ $cmd }note { $job } TEXT`。
 no-engineer = { $project } 没有工程师智能体。管理员可用 `nodgate role-assign { $project } AGENT engineer` 指定。
@@ -135,6 +152,7 @@ decision-already =
         [allow] 答复
         [answer] 答复
         [skip] 答复
+        [sign_off] 答复
         [accept] 答复
        *[cancel] 取消
     }了。
@@ -151,6 +169,18 @@ branch-missing = { $path } 的仓库没有分支 `{ $branch }`。请创建该分
 submodule-unreachable = 无法获取子模块 { $path } 所固定的提交：{ $cause }。请在项目的仓库运行 `git submodule update --init --recursive`，然后重试。
 branch-diverged = 分支 `{ $branch }` 上有不是这个任务创建的提交，它们不会被覆盖。重试会纳入它们并运行关卡。若它们与任务最新的更改冲突，请先移到别的分支。
 git-missing = 无法启动 git：{ $cause }。请在服务所在的机器上安装后重试。
+remote-invalid = 这不是 git 远程地址。请按 `git clone` 的写法：https://HOST/PATH 或 git@HOST:PATH。
+remote-has-credential = 请勿把账号和令牌写在地址中，改用 `--token-ref env:NAME`。
+remote-none = 这需要远程仓库，但项目没有。管理员可用 `nodgate project set PROJECT --remote URL` 设置。
+remote-empty = { $url } 没有默认分支。请先推送第一个提交，或用 `--branch` 指定。
+remote-unreachable = 无法连接 { $url }：{ $cause }。
+remote-denied = { $url } 需要有效的令牌。管理员可在 `nodgate project add` 或 `set` 加上 `--token-ref env:NAME`。
+remote-refused = { $url } 拒绝了请求：{ $cause }。请检查地址、分支，以及令牌或 SSH 密钥的权限。
+remote-rejected = { $url } 拒绝推送：{ $cause }。若分支受保护，管理员可运行 `nodgate project set PROJECT --deliver pull-request`，再重试。
+forge-none = 拉取请求需要令牌和已知的平台。管理员可在 `nodgate project add` 或 `set` 加上 `--token-ref env:NAME`，以及 `--forge github` 或 `--forge gitlab`。
+forge-limited = { $host } 的速率额度已用完，要求稍候。
+forge-refused = { $host } 返回 { $status }：`{ $said }`。请确认项目的令牌有效，且具备 docs/delivery.md 所列权限。
+forge-garbled = 无法读取 { $host } 的响应：{ $cause }。请检查项目的 `--forge`。
 changes-invalid = 无法提交智能体的改动：{ $cause }。
 changes-filtered = 智能体修改了 { $path }，而该文件需经 git 过滤器 `{ $filter }` 处理。nodgate 不运行过滤器，因此智能体的改动均未提交。请重试，并附上备注，要求不要修改此类文件。
 checkout-index = 无法读取项目工作目录的索引：{ $cause }。如果是拆分索引或稀疏索引，请在该目录运行 `git update-index --no-split-index` 或 `git sparse-checkout reapply --no-sparse-index`，然后重试。

@@ -28,7 +28,14 @@ user-exists = 用户 { $name } 已存在。如需更改其角色，请运行 `no
 owner-stays = 所有者不能被移除或降级：能打开数据目录的人就是所有者。
 
 project-exists = 项目 { $project } 已存在，对应 { $repo }。请换一个名称（运行 `init` 时用 `--name` 指定），或用 `nodgate project set { $project }` 修改。
-project-busy = 还有 { $count } 个作业未完成，无法更改基础分支。请先完成或取消这些作业。
+project-busy = 尚有未完成的作业（{ $count }），无法这样做。请先完成或取消：`{ $cmd }jobs` 可列出。
+project-paused = { $project } 已暂停，不会开始新作业。在聊天中用 `run`，或用 `nodgate project resume { $project }` 继续。
+project-closed = { $project } 已关闭。在聊天中用 `reopen`，或用 `nodgate project reopen { $project }` 重新打开。
+project-out-of-turn = 现在无法对 { $project } 这样做，其状态为 { $state }。
+project-nothing-running = { $project } 没有运行中或排队中的作业。等待中的作业请用 `{ $cmd }cancel N` 取消。
+project-unconfirmed = 未删除任何内容。若要确认，请再次输入名称：{ $project }。
+project-other-kind = 项目无法在文件夹和网址之间切换。请新建项目，或设置 `--remote`。
+project-clone-merge = 以网址添加的项目在本机没有可合并的仓库。请选 `--deliver push` 或 `--deliver pull-request`。
 endpoint-invalid = 无法使用此端点：{ $cause }。
 secret-ref-invalid = 无法使用此密钥引用：{ $cause }。
 secret-missing = 在 nodgate 的运行环境中，`{ $reference }` 为空或未设置。请设置后重启 nodgate。

@@ -30,6 +30,15 @@ help-opening = 告訴我你想做什麼，我會提出計畫讓你確認。在�
 help-line = { $syntax } – { $purpose }
 
 syntax-plan = `{ $cmd }plan [TEXT]`
+syntax-task = `{ $cmd }task add TEXT | drop N | N after·title·brief·workflow·agent VALUE`
+syntax-handoff = `{ $cmd }handoff [TEXT]`
+syntax-revert = `{ $cmd }revert N`
+syntax-pause = `{ $cmd }pause`
+syntax-stop = `{ $cmd }stop`
+syntax-close = `{ $cmd }close`
+syntax-reopen = `{ $cmd }reopen`
+syntax-scope = `{ $cmd }scope [project|team|global]`
+syntax-responder = `{ $cmd }responder [AGENT|RESOURCE MODEL|default]`
 syntax-dispatch = `{ $cmd }dispatch TEXT`
 syntax-run = `{ $cmd }run`
 syntax-status = `{ $cmd }status`
@@ -48,7 +57,7 @@ syntax-use = `{ $cmd }use PROJECT`
 syntax-new = `{ $cmd }new`
 syntax-language = `{ $cmd }language [CODE]`
 syntax-admit = `{ $cmd }admit N operator|viewer|no`
-syntax-accept = `{ $cmd }accept N`
+syntax-accept = `{ $cmd }accept [N]`
 syntax-allow = `{ $cmd }allow N`
 syntax-deny = `{ $cmd }deny N`
 syntax-pair = `{ $cmd }pair [CODE]`
@@ -56,7 +65,17 @@ syntax-help = `{ $cmd }help`
 
 menu-plan = 要求擬定計畫，或顯示待確認的計畫
 menu-dispatch = 略過規劃，直接開始工作
-menu-run = 執行待確認的計畫
+menu-run = 執行待確認的計畫，或結束暫停
+menu-task = 修改待確認的計畫，或建立新計畫
+menu-handoff = 以整段對話開始一項工作
+menu-revert = 還原已合併的工作
+menu-pause = 不再開始新工作，執行中的照常完成
+menu-stop = 取消執行中與排隊中的工作
+menu-accept = 驗收專案摘要，或接受工作的已知失敗
+menu-close = 關閉專案，不再接受新工作
+menu-reopen = 讓專案回到規劃
+menu-scope = 選擇這段對話的範圍
+menu-responder = 選擇在這裡回答的代理或模型
 menu-status = 顯示未完成的工作
 menu-inbox = 顯示待決定的事項
 menu-jobs = 列出最近的工作
@@ -75,8 +94,25 @@ menu-language = 選擇此聊天室的語言
 menu-pair = 以配對碼配對此帳號，或為另一個帳號取得配對碼
 menu-help = 列出指令
 
-status-idle = { $project }：沒有執行中或等待中的工作。
-status-busy = { $project }：未完成的工作
+status-idle = { $project } ({ $state })：沒有執行中或等待中的工作。
+status-busy = { $project } ({ $state })：未完成的工作
+project-state =
+    { $state ->
+        [planning] 🔵 規劃中
+        [ready] 🟡 就緒
+        [running] 🟢 執行中
+        [paused] ⏸️ 已暫停
+        [maintenance] 🟠 維護中
+       *[closed] ⚫ 已關閉
+    }
+order-done =
+    { $project }：{ $state }。{ $order ->
+        [pause] 執行中的工作會完成，其餘在 `{ $cmd }run` 之前不會開始。
+        [stop] 執行中與排隊中的工作已取消，分支保留。
+        [accept] 你已驗收。
+        [close] `{ $cmd }reopen` 可重新開啟。
+       *[other] 可以繼續工作了。
+    }
 list-more = 還有更多。`nodgate jobs` 可列出全部。
 jobs-heading =
     { $count ->
@@ -119,14 +155,44 @@ no-planner = { $project } 沒有規劃代理。請使用 `{ $cmd }dispatch TEXT`
 planner-busy = 規劃代理在此聊天室還有 { $count } 則訊息尚未回覆。請等它處理完再傳一次。
 planner-failed = 我無法回覆。{ $why }
 planner-silent = 模型傳回了空白回覆。請再試一次，或換個說法。
-planner-bad-plan = 代理留下的計畫無法使用：{ $cause }。
+planner-bad-plan = 代理留下的計畫無法使用：{ $cause }
 planner-attachment = 請移除該檔案，或換成我能讀取的檔案，再傳一次訊息。
-plan-none = 這裡沒有待確認的計畫。告訴我你想做什麼，我會提出計畫。
+plan-none = 這裡沒有待確認的計畫。請告訴我要做什麼，或用 `{ $cmd }task add TEXT` 建立。
+plan-unknown = 沒有計畫 { $plan }。`nodgate plan list` 可列出計畫。
+plan-size = 計畫需有 1 到 { $most } 項任務。太大請拆分，清空請直接捨棄。
+plan-task-empty = 每項任務都需要標題與說明。
+plan-after-unknown = 「{ $title }」排在計畫中不存在的任務之後。`after` 從 0 起算。
+plan-circle = 任務互相等待形成循環，「{ $title }」永遠無法開始。請移除其中一項依賴。
+plan-task-unknown = 沒有任務 { $task }。此計畫的編號是 1 到 { $count }。
 card-plan = { $project } 的計畫
 plan-after = （在 { $tasks } 之後）
+plan-workflow = （流程 { $name }）
+plan-agent = （代理 { $name }）
+plan-estimate = 依過去 { $count } 項工作估計，約 { $cost }。
 ask-plan = 要執行這 { $count } 項任務嗎？若要修改計畫，直接告訴我怎麼改。
 plan-replaced = 此計畫已被取代。
-plan-started = { $name } 已執行此計畫：{ $jobs }
+plan-started = { $name } 執行了此計畫。
+plan-running = 計畫執行中，進度顯示在計畫卡片上。
+plan-tally =
+    已完成 { $done }/{ $total }{ $cancelled ->
+        [0] {""}
+       *[other] ，取消 { $cancelled }
+    } · { $cost }
+card-summary = { $project }：所有任務都已結束
+ask-summary = { $tally }。要驗收嗎？
+summary-accepted = { $name } 已驗收
+summary-none = { $project } 沒有待驗收的摘要。若是工作的已知失敗，請加上編號：`{ $cmd }accept N`。
+handoff-empty = 這裡還沒有和我討論過。若在討論串中，請在那裡提及我；或傳送 `{ $cmd }dispatch TEXT`。
+scope-is = 這段對話的範圍是{ $scope }。
+scope-project = 專案 { $name }
+scope-team = 團隊 { $name } 的專案
+scope-global = 所有專案
+scope-empty = 該範圍沒有你能在此討論的專案。請用 `{ $cmd }scope team NAME` 指定你的團隊，或傳送 `{ $cmd }scope project`。
+scope-too-wide = 工作只屬於一個專案，而這段對話範圍更大。請先傳送 `{ $cmd }scope project`。
+responder-is = 這裡由{ $name }回答。
+responder-usual = 專案的規劃者
+responder-named = `{ $name }`
+responder-needs-model = { $agent } 只能回答單一專案的問題。請用 `{ $cmd }responder RESOURCE MODEL` 選擇模型，或傳送 `{ $cmd }scope project`。
 plan-discarded = { $name } 已捨棄此計畫。
 
 choice-approve = 核准
@@ -135,6 +201,9 @@ choice-run = 執行計畫
 choice-discard = 捨棄
 choice-retry = 重試
 choice-accept = 接受已知的失敗
+choice-sign_off = 驗收
+choice-pause = 暫停
+choice-resume = 繼續
 choice-back = 附上這則備註退回
 choice-follow = 開始後續工作
 retry-with = 交給 { $agent }
@@ -166,6 +235,8 @@ attention-approval = #{ $job } 已就緒，等你核准。
 attention-reminder = #{ $job } 仍在等你核准。
 attention-escalation = 管理員請注意：#{ $job } 已等待核准很久。請找人核准，或將它取消。
 attention-stop = #{ $job } 已停止，需要你處理。
+attention-pull = #{ $job } 的拉取請求可以審查了。
+attention-summary = 所有任務都已結束，摘要等你驗收。
 diff-heading = #{ $job }（{ $commit }）
 diff-file = `{ $path }` +{ $added } −{ $removed }
 diff-more-files = 還有 { $count } 個檔案

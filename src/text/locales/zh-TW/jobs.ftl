@@ -50,13 +50,24 @@ doing-question = { $agent } 正在等待回答：`{ $words }`
 doing-tests = 正在執行測試
 doing-asking = 等待核准
 doing-merge = 正在合併
+doing-offered = 等待拉取請求被合併
+pull-number = 拉取請求 { $number }
+pull-checks-running = 檢查尚未完成
+pull-checks-passed = 檢查已通過
+pull-body = 由 nodgate 為工作 { $job } 開啟。失敗的檢查與具推送權限者的審查意見會交回代理。
+
+    { $details }
 done-merged = 已合併為 `{ $commit }`
 done-on-branch = 已完成。成果在分支 `{ $branch }` 上。
 done-unchanged = 已完成。沒有任何變更，因此沒有可交付的內容。
 cancelled = 已取消。
 cancelled-on-branch = 已取消。目前的成果在分支 `{ $branch }` 上。
+cancelled-pull = 已取消，拉取請求也一併關閉。成果在分支 `{ $branch }`。
 
 ask-merge = 要將 `{ $commit }` 合併到 { $branch } 嗎？
+ask-push = 要將 `{ $commit }` 推送到遠端的 { $branch } 嗎？
+ask-pull = 要為 `{ $commit }` 向 { $branch } 開啟拉取請求嗎？
+ask-pull-again = 要將拉取請求更新為 `{ $commit }` 嗎？
 ask-stage = 要核准 { $stage } 階段（`{ $commit }`）嗎？
 ask-vouch = 要核准 `{ $commit }` 中修改過的檢查嗎？
 ask-close = 此工作沒有任何變更。要關閉嗎？
@@ -79,6 +90,8 @@ failure-setup = 測試指令無法執行（環境設定問題）
 failure-review = 審查者要求修改
 failure-rejected = 已由 { $name } 退回
 failure-conflict = 變更與基底分支衝突
+failure-checks = 拉取請求的檢查失敗
+failure-comments = { $name } 的審查意見
 fixing = { $what }。正在重做：
 fixing-cycle = { $what }。正在重做（第 { $cycle } 輪，最多 { $most } 輪）：
 stop-cycles =
@@ -88,6 +101,7 @@ stop-cycles =
     }。重試會再次送回重做。
 stop-setup = 測試指令仍然無法執行。請允許它需要的主機、在服務的機器上安裝缺少的東西，或用 `nodgate project set` 修正測試或準備指令，然後重試。
 stop-paused = 已暫停。{ $why } 屆時工作會自動繼續；按重試可立即嘗試。
+stop-outage = { $why } 工作會在 { $time } 自動重試；按重試可立即嘗試。
 agent-resting = { $agent } 已達速率或配額上限，直到 { $time }（「{ $said }」）。
 stop-leaked = { $agent } 把它的登入憑證寫進了檔案，因此這次執行的內容都沒有提交。重試會從上一個提交重新開始。
 stop-blocked = { $what }，此階段會停下等人處理。重試會送回重做。
@@ -111,6 +125,9 @@ job-not-asking =
 brief-size = 工作需要一段說明來描述要做什麼，大小上限為 { $megabytes } MB。
 note-size = 備註或原因的上限為 { $kilobytes } KB。請縮短後再傳送。
 diff-empty = #{ $job } 目前還沒有任何變更。
+revert-unmerged = #{ $job } { $status }且未合併任何內容，沒有可還原的。
+revert-exists = #{ $other } 已在還原 #{ $job }。
+revert-gone = `{ $commit }` 已不在 { $branch } 的歷史中。請取消此工作，另派一項並說明要還原什麼。
 reject-needs-reason = 請說明原因，代理才能修正：`{ $cmd }reject { $job } REASON`。
 answer-needs-words = 回答需要文字：`{ $cmd }note { $job } TEXT`。
 no-engineer = { $project } 沒有工程師代理。管理員可用 `nodgate role-assign { $project } AGENT engineer` 指派。
@@ -135,6 +152,7 @@ decision-already =
         [allow] 回應
         [answer] 回應
         [skip] 回應
+        [sign_off] 回應
         [accept] 回應
        *[cancel] 取消
     }了。
@@ -151,6 +169,18 @@ branch-missing = { $path } 的儲存庫沒有分支 `{ $branch }`。請建立該
 submodule-unreachable = 無法取得子模組 { $path } 所固定的提交：{ $cause }。請在專案的儲存庫執行 `git submodule update --init --recursive`，然後重試。
 branch-diverged = 分支 `{ $branch }` 上有不是這個工作建立的提交，它們不會被覆寫。重試會納入它們並執行關卡。若它們與工作最新的變更衝突，請先移到別的分支。
 git-missing = 無法啟動 git：{ $cause }。請在執行服務的機器上安裝後再重試。
+remote-invalid = 這不是 git 遠端位址。請照 `git clone` 的寫法：https://HOST/PATH 或 git@HOST:PATH。
+remote-has-credential = 請勿把帳號與權杖寫在位址中，改用 `--token-ref env:NAME`。
+remote-none = 這需要遠端，但專案沒有。管理員可用 `nodgate project set PROJECT --remote URL` 設定。
+remote-empty = { $url } 沒有預設分支。請先推送第一個提交，或用 `--branch` 指定。
+remote-unreachable = 無法連上 { $url }：{ $cause }。
+remote-denied = { $url } 需要有效的權杖。管理員可在 `nodgate project add` 或 `set` 加上 `--token-ref env:NAME`。
+remote-refused = { $url } 拒絕了請求：{ $cause }。請檢查位址、分支，以及權杖或 SSH 金鑰的權限。
+remote-rejected = { $url } 拒絕推送：{ $cause }。若分支受保護，管理員可執行 `nodgate project set PROJECT --deliver pull-request`，再重試。
+forge-none = 拉取請求需要權杖與已知的平台。管理員可在 `nodgate project add` 或 `set` 加上 `--token-ref env:NAME`，以及 `--forge github` 或 `--forge gitlab`。
+forge-limited = { $host } 的速率額度已用完，要求稍候。
+forge-refused = { $host } 回應 { $status }：`{ $said }`。請確認專案的權杖有效，且具備 docs/delivery.md 所列權限。
+forge-garbled = 無法讀取 { $host } 的回應：{ $cause }。請檢查專案的 `--forge`。
 changes-invalid = 無法提交代理的變更：{ $cause }。
 changes-filtered = 代理修改了 { $path }，而該檔案須經 git 篩選器 `{ $filter }` 處理。nodgate 不執行篩選器，因此代理的變更全部未提交。請重試，並附上備註，要求不要修改這類檔案。
 checkout-index = 無法讀取專案工作目錄的索引：{ $cause }。若是分割索引或稀疏索引，請在該目錄執行 `git update-index --no-split-index` 或 `git sparse-checkout reapply --no-sparse-index`，再重試。

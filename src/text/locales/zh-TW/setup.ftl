@@ -28,7 +28,14 @@ user-exists = 使用者 { $name } 已存在。若要變更其角色，請執行 
 owner-stays = 擁有者無法移除或降級：能開啟資料目錄的人就是擁有者。
 
 project-exists = 專案 { $project } 已存在，對應 { $repo }。請改用其他名稱（執行 `init` 時以 `--name` 指定），或用 `nodgate project set { $project }` 修改。
-project-busy = 還有 { $count } 個工作未完成，無法變更基底分支。請先完成或取消這些工作。
+project-busy = 尚有未完成的工作（{ $count }），無法這麼做。請先完成或取消：`{ $cmd }jobs` 可列出。
+project-paused = { $project } 已暫停，不會開始新工作。在聊天中用 `run`，或用 `nodgate project resume { $project }` 繼續。
+project-closed = { $project } 已關閉。在聊天中用 `reopen`，或用 `nodgate project reopen { $project }` 重新開啟。
+project-out-of-turn = 現在無法對 { $project } 這麼做，其狀態為 { $state }。
+project-nothing-running = { $project } 沒有執行中或排隊中的工作。等待中的工作請用 `{ $cmd }cancel N` 取消。
+project-unconfirmed = 未刪除任何內容。若要確認，請再次輸入名稱：{ $project }。
+project-other-kind = 專案無法在資料夾與網址之間切換。請新增專案，或設定 `--remote`。
+project-clone-merge = 以網址加入的專案在本機沒有可合併的儲存庫。請選 `--deliver push` 或 `--deliver pull-request`。
 endpoint-invalid = 無法使用此端點：{ $cause }。
 secret-ref-invalid = 無法使用此密鑰參照：{ $cause }。
 secret-missing = 在 nodgate 的執行環境中，`{ $reference }` 是空的或未設定。請設定後重新啟動 nodgate。

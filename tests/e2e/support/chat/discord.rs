@@ -56,17 +56,11 @@ impl Wire for Fake {
             message["guild_id"] = json!((post.chat < 0).then_some(SERVER));
             return chat.push(dispatch("MESSAGE_CREATE", &message));
         };
-        let (name, text) = command.split_once(' ').unwrap_or((command, ""));
-        let options = if text.is_empty() {
-            json!([])
-        } else {
-            json!([{"type": 3, "name": "text", "value": text}])
-        };
         interact(
             chat,
             post,
             2,
-            &json!({"id": "9", "type": 1, "name": "nod", "options": [{"type": 1, "name": name, "options": options}]}),
+            &json!({"id": "9", "type": 1, "name": "nod", "options": [{"type": 3, "name": "text", "value": command}]}),
         );
     }
 
