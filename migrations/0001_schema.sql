@@ -65,7 +65,9 @@ CREATE TABLE projects (
     environment  TEXT NOT NULL,
     remote       TEXT,
     deliver      TEXT NOT NULL,
-    state        TEXT NOT NULL
+    state        TEXT NOT NULL,
+    job_budget_tokens   INTEGER,
+    job_max_concurrency INTEGER
 ) STRICT;
 
 -- Who may see which project.
@@ -81,7 +83,8 @@ CREATE TABLE resources (
     endpoint        TEXT NOT NULL,
     flavor          TEXT NOT NULL,
     secret_ref      TEXT,
-    max_concurrency INTEGER
+    max_concurrency INTEGER,
+    policy          TEXT NOT NULL
 ) STRICT;
 
 CREATE TABLE agents (
@@ -137,30 +140,42 @@ CREATE TABLE prices (
     PRIMARY KEY (model, resource)
 ) STRICT;
 
-CREATE TABLE grants (
-    resource        TEXT NOT NULL REFERENCES resources,
+-- A newer one than this release was built with.
+CREATE TABLE price_table (
+    digest TEXT NOT NULL,
+    json   BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE budgets (
+    id              INTEGER PRIMARY KEY AUTOINCREMENT,
     scope           TEXT NOT NULL,
-    budget          INTEGER NOT NULL,
+    resource        TEXT REFERENCES resources, -- with one it is a grant; NULL: all together
     period          TEXT NOT NULL,
+    usd             INTEGER,
+    tokens          INTEGER,
     max_concurrency INTEGER,
-    PRIMARY KEY (resource, scope)
+    top_up_usd      INTEGER NOT NULL,
+    top_up_tokens   INTEGER NOT NULL,
+    top_up_for      INTEGER NOT NULL, -- the number of its month or day
+    UNIQUE (scope, resource)
 ) STRICT;
 
 -- Running totals, so that admission never reads the ledger. Months and days count from 1970, in UTC.
 CREATE TABLE balances (
-    account     TEXT PRIMARY KEY,
-    total       INTEGER NOT NULL,
-    month       INTEGER NOT NULL,
-    month_spent INTEGER NOT NULL,
-    day         INTEGER NOT NULL,
-    day_spent   INTEGER NOT NULL
+    account TEXT PRIMARY KEY,
+    usd     INTEGER NOT NULL,
+    balance TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE holds (
     id     INTEGER PRIMARY KEY,
-    amount INTEGER NOT NULL,
+    usd    INTEGER NOT NULL,
+    tokens INTEGER NOT NULL,
     bill   TEXT NOT NULL
 ) STRICT;
+
+-- What people have been told about money.
+CREATE TABLE alerts (key TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
 CREATE TABLE ledger (
     id          INTEGER PRIMARY KEY,
@@ -204,6 +219,42 @@ CREATE VIEW usage AS
 SELECT resource, model, project, run_id, input, output, cache_read, cache_write, amount, precision FROM ledger
 UNION ALL
 SELECT resource, model, project, run_id, input, output, cache_read, cache_write, amount, 'self-reported' FROM reported;
+
+-- The ledger's sums by day, up to the row in `summed`.
+CREATE TABLE spend (
+    day         INTEGER NOT NULL,
+    project     TEXT NOT NULL,
+    job_id      INTEGER NOT NULL,
+    agent       TEXT NOT NULL,
+    user        TEXT NOT NULL,
+    resource    TEXT NOT NULL,
+    model       TEXT NOT NULL,
+    precision   TEXT NOT NULL,
+    requests    INTEGER NOT NULL,
+    input       INTEGER NOT NULL,
+    output      INTEGER NOT NULL,
+    cache_read  INTEGER NOT NULL,
+    cache_write INTEGER NOT NULL,
+    amount      INTEGER NOT NULL,
+    overruns    INTEGER NOT NULL,
+    PRIMARY KEY (day, project, job_id, agent, user, resource, model, precision)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE summed (id INTEGER NOT NULL) STRICT;
+INSERT INTO summed VALUES (0);
+
+CREATE VIEW unsummed AS
+SELECT at / 86400000 AS day, coalesce(project, '') AS project, coalesce(job_id, 0) AS job_id, coalesce(agent, '') AS agent,
+       coalesce(user, '') AS user, resource, model, precision, count(*), sum(input), sum(output),
+       sum(cache_read), sum(cache_write), sum(amount), sum(amount > held)
+FROM ledger WHERE id > (SELECT id FROM summed) GROUP BY 1, 2, 3, 4, 5, 6, 7, 8;
+
+CREATE VIEW all_spend AS
+SELECT * FROM spend UNION ALL SELECT * FROM unsummed
+UNION ALL
+SELECT at / 86400000, coalesce(project, ''), coalesce(job_id, 0), coalesce(agent, ''), coalesce(user, ''), resource, model,
+       'self-reported', 1, input, output, cache_read, cache_write, amount, 0
+FROM reported;
 
 -- Chat
 
@@ -406,7 +457,9 @@ CREATE TABLE jobs (
     updated_at INTEGER NOT NULL,
     builds_on  TEXT NOT NULL DEFAULT '[]',
     is_quiet   INTEGER NOT NULL DEFAULT 0,
-    reverts    INTEGER
+    reverts    INTEGER,
+    cap_tokens INTEGER,
+    max_concurrency INTEGER
 ) STRICT;
 CREATE INDEX jobs_by_status ON jobs (status);
 CREATE INDEX jobs_by_project ON jobs (project);

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use crate::budget::budgets;
 use crate::decisions::{self, Choice, Decision, Kind};
 use crate::ids::{JobId, Subject};
 use crate::jobs::{self, Job};
@@ -9,7 +10,7 @@ use crate::notices::{self, News};
 use crate::people::{Actor, Role};
 use crate::runner::Sandbox;
 use crate::store::Tx;
-use crate::workflow::Event;
+use crate::workflow::{Event, Remedy};
 use crate::{admissions, lifecycle, plans};
 
 pub struct Answer<'a> {
@@ -65,13 +66,16 @@ pub async fn give(
         (Choice::Reject, None) => refuse!(Invalid, "reject-needs-reason", job = &job.id),
         (Choice::Retry, _) => Event::Retried,
         (Choice::Accept, _) => Event::Accepted,
-        (Choice::Raise, _) => {
-            jobs::raise_cap(tx, actor, &job).await?;
-            Event::Retried
+        (Choice::Raise, _)
+            if let Some(Remedy::RaiseBudget { budget, .. }) =
+                job.progress.stop().map(|stop| stop.remedy) =>
+        {
+            return budgets::raise(tx, actor, &job, budget).await;
         }
         (Choice::Cancel, _) => Event::Cancelled,
         (
             Choice::Run
+            | Choice::Raise
             | Choice::Discard
             | Choice::AdmitOperator
             | Choice::AdmitViewer

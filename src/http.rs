@@ -67,3 +67,8 @@ pub fn bearer(headers: &reqwest::header::HeaderMap) -> Option<&str> {
 pub fn socket_client(path: &std::path::Path) -> reqwest::Result<Client> {
     Client::builder().unix_socket(path).tls_built_in_root_certs(false).no_proxy().build()
 }
+
+/// An answer's whole body, unless it has more than `max` bytes.
+pub async fn read_body(answer: reqwest::Response, max: usize) -> Result<bytes::Bytes, axum::Error> {
+    axum::body::to_bytes(axum::body::Body::new(reqwest::Body::from(answer)), max).await
+}

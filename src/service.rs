@@ -9,7 +9,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use axum::serve::ListenerExt;
 use channels::Channel;
-use tokio::net::{TcpListener, UnixListener};
+use rustix::process::{Resource, getrlimit, setrlimit};
+use tokio::net::{TcpListener, TcpSocket, UnixListener};
 use tokio::task::JoinSet;
 
 use crate::app::App;
@@ -24,6 +25,7 @@ use crate::{admin, conversation, orchestrator, reminders};
 
 /// How long model calls in flight get to end. After that their holds are charged in full.
 const LAST_CALLS: Duration = Duration::from_secs(5);
+const MOST_FILES: u64 = 1 << 16;
 
 /// The database, with the lock that makes this process its only user.
 pub struct Storage {
@@ -66,13 +68,12 @@ impl Service {
             )
         })?;
         let store = storage.store.clone();
-        let (admin_port, gateway_port) = (
-            bind(config.admin, "admin", &config).await?,
-            bind(config.gateway, "gateway", &config).await?,
-        );
+        let (admin_port, gateway_port) =
+            (bind(config.admin, "admin", &config)?, bind(config.gateway, "gateway", &config)?);
         (config.admin, config.gateway) = (admin_port.local_addr()?, gateway_port.local_addr()?);
         let control_socket = bind_socket(&data.control_socket())?;
         Scratch::clear(&data);
+        allow_more_files();
 
         let (bank, teller) = Bank::open(store.clone()).await?;
         let gateway = Arc::new(Gateway::new(store.clone(), bank.clone()));
@@ -102,9 +103,8 @@ impl Service {
             async move { app.sandbox.keep_trying().await }
         });
         conversation::spawn(&app, &channels, &mut workers);
-        let models = gateway::server::router(app.gateway.clone());
         let (pages, control) = admin::routers(&app, web_chat, &channels);
-        workers.spawn(serve(gateway_port.tap_io(no_delay), models));
+        workers.spawn(gateway::listener::serve(gateway_port, app.gateway.clone()));
         workers.spawn(serve(control_socket, control));
         workers.spawn(serve(admin_port.tap_io(no_delay), pages));
         Ok(Self { app, storage, workers, bank })
@@ -120,8 +120,14 @@ impl Service {
     }
 }
 
-async fn bind(address: SocketAddr, section: &str, config: &Config) -> Result<TcpListener> {
-    TcpListener::bind(address).await.map_err(|error| {
+fn bind(address: SocketAddr, section: &str, config: &Config) -> Result<TcpListener> {
+    let listen = || {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        socket.set_reuseaddr(true).and(socket.bind(address))?;
+        // The usual queue of 128 drops part of a burst, which then waits a second to try again.
+        socket.listen(4096)
+    };
+    listen().map_err(|error| {
         let cause = match error.kind() {
             ErrorKind::AddrInUse => "another program is using that port. Stop it, or".to_owned(),
             _ => format!("{error}. To use another address,"),
@@ -139,6 +145,14 @@ fn bind_socket(path: &Path) -> Result<UnixListener> {
     UnixListener::bind(path).with_context(|| {
         format!("cannot create {}. A socket's path may have 107 bytes; if it is longer, set a shorter data_dir", path.display())
     })
+}
+
+/// A call in flight has two sockets, and the usual soft limit is 1,024.
+fn allow_more_files() {
+    let mut limit = getrlimit(Resource::Nofile);
+    limit.current =
+        limit.current.map(|soft| soft.max(limit.maximum.unwrap_or(u64::MAX).min(MOST_FILES)));
+    let _ = setrlimit(Resource::Nofile, limit);
 }
 
 fn no_delay(stream: &mut tokio::net::TcpStream) {

@@ -55,8 +55,7 @@ pub async fn apply(
             resource: id.clone(),
             scope,
             budget_usd: Some(setup.budget_usd),
-            period: None,
-            max_concurrency: None,
+            ..NewGrant::default()
         };
         grants::put(tx, actor, grant).await?;
         resource = Some(id);

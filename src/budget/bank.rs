@@ -6,17 +6,23 @@
 use std::collections::{BTreeSet, HashSet};
 use std::mem::take;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use tokio::sync::{mpsc, oneshot};
 
-use super::book::{Admission, Book, Date};
-use super::{Bill, Charge, Limit, Precision, Usage, Want, ledger};
-use crate::money::Money;
+use super::alerts::Alert;
+use super::amount::Date;
+use super::book::{Admission, Book};
+use super::{Amount, Bill, Charge, Limit, Precision, Usage, Want, ledger};
 use crate::store::Store;
-use crate::{clock, workers};
+use crate::workers;
 
 const MOST_ACCOUNTS_IN_MEMORY: usize = 4096;
+/// A charge waits this long for a hold to share its commit. Its own hold covers it until then.
+const LINGER: Duration = Duration::from_millis(2);
+/// Charges between additions to the daily sums.
+const SUM_AFTER: usize = 500;
 
 #[derive(Clone)]
 pub struct Bank(mpsc::UnboundedSender<Order>);
@@ -25,23 +31,25 @@ pub struct Bank(mpsc::UnboundedSender<Order>);
 #[derive(Clone, Copy, Debug)]
 pub struct Shortfall {
     pub limit: usize,
-    pub spent: Money,
+    /// In that limit's unit.
+    pub spent: i64,
 }
 
 /// Money set aside for one call. Dropping it unsettled releases it, unless it [`is_spent`](Self::is_spent).
 pub struct Hold {
-    pub amount: Money,
+    pub amount: Amount,
     pub output_tokens: u64,
     pub lowered_by: Option<Shortfall>,
-    id: i64,
-    bill: Arc<Bill>,
+    pub(super) id: i64,
+    pub(super) bill: Arc<Bill>,
+    limits: Arc<[Limit]>,
     charge: Option<Charge>,
     bank: Bank,
 }
 
 enum Order {
     Hold(Application),
-    Settle { id: i64, held: Money, bill: Arc<Bill>, charge: Option<Charge> },
+    Settle { id: i64, held: Amount, bill: Arc<Bill>, limits: Arc<[Limit]>, charge: Option<Charge> },
     Flush { until_idle: bool, done: oneshot::Sender<()> },
 }
 
@@ -75,6 +83,7 @@ impl Drop for Hold {
             id: self.id,
             held: self.amount,
             bill: self.bill.clone(),
+            limits: self.limits.clone(),
             charge: self.charge,
         });
     }
@@ -90,7 +99,7 @@ impl Bank {
         for (id, amount, bill) in orphans {
             teller.load(&bill.accounts).await?;
             teller.work.last_id = teller.work.last_id.max(id);
-            teller.hold(id, amount, Arc::new(bill.0)).is_spent();
+            teller.hold(id, amount.0, Arc::new(bill.0), Arc::default()).is_spent();
         }
         Ok((bank, teller.run(orders)))
     }
@@ -139,6 +148,9 @@ struct Work {
     /// In the book, but not yet in the database.
     settled: Vec<(i64, Option<Charge>)>,
     changed: BTreeSet<String>,
+    alerts: Vec<Alert>,
+    /// It starts at zero, which sums what the last service left.
+    until_sum: usize,
     flushes: Vec<(bool, oneshot::Sender<()>)>,
 }
 
@@ -150,6 +162,13 @@ impl Teller {
                 orders.recv_many(&mut batch, 4096).await;
             }
             batch.drain(..).for_each(|order| self.accept(order));
+            let is_awaited = |work: &Work| !work.waiting.is_empty() || !work.flushes.is_empty();
+            let deadline = tokio::time::Instant::now() + LINGER;
+            while !is_awaited(&self.work)
+                && let Ok(Some(order)) = tokio::time::timeout_at(deadline, orders.recv()).await
+            {
+                self.accept(order);
+            }
             // Charges stay queued for the next pass. Applications are turned away.
             if let Err(error) = self.pass().await {
                 workers::pause("the ledger", &error).await;
@@ -162,19 +181,19 @@ impl Teller {
         match order {
             Order::Hold(application) => work.waiting.push(application),
             Order::Flush { until_idle, done } => work.flushes.push((until_idle, done)),
-            Order::Settle { id, held, bill, charge } => {
+            Order::Settle { id, held, bill, limits, charge } => {
                 let (charged, today) =
-                    (charge.map_or(Money::ZERO, |charge| charge.amount), Date::at(clock::now()));
-                if charged > held {
-                    tracing::warn!(
-                        "{} billed {charged} for a call whose worst case was {held}",
-                        bill.payer.resource
-                    );
-                }
+                    (charge.map(|charge| charge.amount).unwrap_or_default(), Date::today());
                 for account in &bill.accounts {
                     work.book.settle(account, held, charged, today);
-                    work.changed.insert(account.clone());
+                    if !work.changed.contains(account) {
+                        work.changed.insert(account.clone());
+                    }
                 }
+                let near = limits.iter().filter_map(|limit| {
+                    Alert::near(limit, work.book.spent(limit, today), today, &bill)
+                });
+                work.alerts.extend(near.chain(Alert::overrun(held, charged, today, &bill)));
                 work.open_holds -= 1;
                 work.settled.push((id, charge));
             }
@@ -184,8 +203,7 @@ impl Teller {
     async fn pass(&mut self) -> Result<()> {
         let admitted = self.admit().await?;
         if !admitted.is_empty() || !self.work.settled.is_empty() {
-            let holds: Vec<_> =
-                admitted.iter().map(|(hold, _)| (hold.id, hold.amount.0, &*hold.bill)).collect();
+            let holds: Vec<_> = admitted.iter().map(|(hold, _)| hold).collect();
             self.commit(&holds).await?;
         }
         for (hold, answer) in admitted {
@@ -204,7 +222,7 @@ impl Teller {
     }
 
     async fn admit(&mut self) -> Result<Vec<(Hold, oneshot::Sender<Result<Hold, Shortfall>>)>> {
-        let today = Date::at(clock::now());
+        let today = Date::today();
         // Accounts that an earlier application waits on. Later ones queue behind it, or it could starve.
         let (mut admitted, mut queues) = (Vec::new(), HashSet::new());
         for application in
@@ -212,14 +230,9 @@ impl Teller {
         {
             self.load(&application.bill.accounts).await?;
             let limits = &application.limits;
-            let shortfall = |limit: usize| {
-                let balance = self.work.book.balance(&limits[limit].account);
-                Shortfall {
-                    limit,
-                    spent: limits[limit]
-                        .cap
-                        .map_or(Money::ZERO, |(_, period)| balance.spent(period, today)),
-                }
+            let shortfall = |limit: usize| Shortfall {
+                limit,
+                spent: self.work.book.spent(&limits[limit], today),
             };
             match self.work.book.admit(limits, application.want, today) {
                 Admission::Never(limit) => drop(application.answer.send(Err(shortfall(limit)))),
@@ -235,7 +248,8 @@ impl Teller {
                 Admission::Now { amount, output_tokens, lowered_by } => {
                     let lowered_by = lowered_by.map(shortfall);
                     self.work.last_id += 1;
-                    let mut hold = self.hold(self.work.last_id, amount, application.bill);
+                    let mut hold =
+                        self.hold(self.work.last_id, amount, application.bill, application.limits);
                     (hold.output_tokens, hold.lowered_by) = (output_tokens, lowered_by);
                     admitted.push((hold, application.answer));
                 }
@@ -244,7 +258,7 @@ impl Teller {
         Ok(admitted)
     }
 
-    fn hold(&mut self, id: i64, amount: Money, bill: Arc<Bill>) -> Hold {
+    fn hold(&mut self, id: i64, amount: Amount, bill: Arc<Bill>, limits: Arc<[Limit]>) -> Hold {
         bill.accounts.iter().for_each(|account| self.work.book.hold(account, amount));
         self.work.open_holds += 1;
         Hold {
@@ -253,6 +267,7 @@ impl Teller {
             lowered_by: None,
             id,
             bill,
+            limits,
             charge: None,
             bank: self.bank.clone(),
         }
@@ -268,21 +283,25 @@ impl Teller {
         Ok(())
     }
 
-    async fn commit(&mut self, holds: &[(i64, i64, &Bill)]) -> Result<()> {
+    async fn commit(&mut self, holds: &[&Hold]) -> Result<()> {
         let work = &mut self.work;
         let mut tx = self.store.write_quickly().await?;
-        if !work.settled.is_empty() {
-            let balances: Vec<_> = work
-                .changed
-                .iter()
-                .map(|account| (account.as_str(), work.book.balance(account)))
-                .collect();
-            ledger::settle(tx.db(), clock::now(), &work.settled, &balances).await?;
+        let balances: Vec<_> = work
+            .changed
+            .iter()
+            .map(|account| (account.as_str(), work.book.balance(account)))
+            .collect();
+        ledger::write(tx.db(), holds, &work.settled, &balances).await?;
+        for alert in &work.alerts {
+            alert.raise(&mut tx).await?;
         }
-        if !holds.is_empty() {
-            ledger::add_holds(tx.db(), holds).await?;
+        let until_sum = work.until_sum.checked_sub(work.settled.len());
+        if until_sum.is_none() {
+            ledger::sum_up(tx.db()).await?;
         }
         tx.commit().await?;
+        work.until_sum = until_sum.unwrap_or(SUM_AFTER);
+        work.alerts.clear();
         work.settled.clear();
         work.changed.clear();
         Ok(())

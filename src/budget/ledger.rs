@@ -5,10 +5,8 @@ use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 
 use super::book::Balance;
-use super::{Payer, Usage};
-use crate::ids::JobId;
-use crate::money::Money;
-use crate::people::{Actor, Role};
+use super::{Amount, Hold, Payer, Usage};
+use crate::clock;
 use crate::store::Db;
 
 /// Whom a call is billed to. It is stored with the hold, so a crash cannot orphan the charge.
@@ -23,7 +21,7 @@ pub struct Bill {
 #[derive(Clone, Copy, Debug)]
 pub struct Charge {
     pub usage: Usage,
-    pub amount: Money,
+    pub amount: Amount,
     pub precision: Precision,
 }
 
@@ -33,41 +31,31 @@ pub struct Charge {
 pub enum Precision {
     /// The provider reported the usage.
     Metered,
-    /// The reply ended before its usage did.
+    /// The reply ended before its usage did, or had none, or the call used a feature whose fee is not known.
     Estimated,
     /// The service stopped during the call, so the whole hold was charged.
     Orphaned,
     /// By an agent on a subscription login. It is no spend, and is in no total or budget.
     SelfReported,
-}
-
-pub fn job_account(job: JobId) -> String {
-    format!("job:{job}")
+    /// On a path that the resource allows, whose cost is not known.
+    Unmetered,
 }
 
 pub async fn balance(db: &mut Db, account: &str) -> Result<Balance> {
-    let query = sqlx::query_as("SELECT * FROM balances WHERE account = ?");
-    Ok(query.bind(account).fetch_optional(db).await?.unwrap_or_default())
+    let query =
+        sqlx::query_scalar::<_, Json<Balance>>("SELECT balance FROM balances WHERE account = ?");
+    Ok(query.bind(account).fetch_optional(db).await?.unwrap_or_default().0)
 }
 
-pub async fn holds(db: &mut Db) -> Result<Vec<(i64, Money, Json<Bill>)>> {
-    Ok(sqlx::query_as("SELECT id, amount, bill FROM holds").fetch_all(db).await?)
+pub async fn holds(db: &mut Db) -> Result<Vec<(i64, Json<Amount>, Json<Bill>)>> {
+    Ok(sqlx::query_as("SELECT id, json_array(usd, tokens), bill FROM holds").fetch_all(db).await?)
 }
 
-// Each write below is one statement for a whole batch, since every statement is a trip to SQLite's thread.
-
-pub async fn add_holds(db: &mut Db, holds: &[(i64, i64, &Bill)]) -> Result<()> {
-    let insert = sqlx::query(
-        "INSERT INTO holds SELECT value ->> 0, value ->> 1, value ->> 2 FROM json_each(?)",
-    );
-    insert.bind(Json(holds)).execute(db).await?;
-    Ok(())
-}
-
-/// Removes holds, writes their charges and stores the balances that result.
-pub async fn settle(
+/// Adds holds, replaces settled ones by their charges, and stores the balances that result.
+/// It is one query for the whole batch, since every query is a trip to SQLite's thread.
+pub async fn write(
     db: &mut Db,
-    now: i64,
+    holds: &[&Hold],
     settled: &[(i64, Option<Charge>)],
     balances: &[(&str, Balance)],
 ) -> Result<()> {
@@ -81,69 +69,39 @@ pub async fn settle(
             count(usage.output),
             count(usage.cache_read),
             count(written),
-            amount.0,
+            amount.usd.0,
             precision,
         ))
-    };
-    let balance = |(account, b): &(_, Balance)| {
-        (*account, b.total.0, b.month, b.month_spent.0, b.day, b.day_spent.0)
     };
     sqlx::query(
         "INSERT INTO ledger (at, resource, model, project, job_id, run_id, agent, user,
                              input, output, cache_read, cache_write, amount, held, precision)
          SELECT ?, bill ->> 'resource', bill ->> 'model', bill ->> 'project', bill ->> 'job', bill ->> 'run',
                 bill ->> 'agent', bill ->> 'user',
-                value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5, holds.amount, value ->> 6
+                value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5, holds.usd, value ->> 6
          FROM json_each(?) CROSS JOIN holds ON holds.id = value ->> 0;
          DELETE FROM holds WHERE id IN (SELECT value FROM json_each(?));
-         INSERT OR REPLACE INTO balances
-         SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5 FROM json_each(?)",
+         INSERT OR REPLACE INTO balances SELECT value ->> 0, value ->> '$[1].total[0]', value ->> 1 FROM json_each(?);
+         INSERT INTO holds SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3 FROM json_each(?)",
     )
-    .bind(now)
+    .bind(clock::now())
     .bind(Json(settled.iter().filter_map(charge).collect::<Vec<_>>()))
     .bind(Json(settled.iter().map(|(id, _)| id).collect::<Vec<_>>()))
-    .bind(Json(balances.iter().map(balance).collect::<Vec<_>>()))
+    .bind(Json(balances))
+    .bind(Json(holds.iter().map(|hold| (hold.id, hold.amount.usd.0, hold.amount.tokens, &*hold.bill)).collect::<Vec<_>>()))
     .execute(db)
     .await?;
     Ok(())
 }
 
-#[derive(Debug, Serialize, utoipa::ToSchema)]
-pub struct Report {
-    pub total_usd: Money,
-    /// What work on subscription logins would have cost, where the agent says.
-    pub self_reported_usd: Money,
-    pub rows: Vec<Row>,
-}
-
-#[derive(Debug, Serialize, sqlx::FromRow, utoipa::ToSchema)]
-pub struct Row {
-    pub project: Option<String>,
-    pub resource: String,
-    pub model: String,
-    pub precision: Precision,
-    pub requests: i64,
-    pub input_tokens: i64,
-    pub output_tokens: i64,
-    pub cache_read_tokens: i64,
-    pub cache_write_tokens: i64,
-    pub cost_usd: Money,
-}
-
-/// All spend to date, in the projects that `actor` may see.
-pub async fn report(db: &mut Db, actor: &Actor) -> Result<Report> {
-    let query = sqlx::query_as::<_, Row>(
-        "SELECT project, resource, model, precision, count(*) AS requests, sum(input) AS input_tokens,
-                sum(output) AS output_tokens, sum(cache_read) AS cache_read_tokens,
-                sum(cache_write) AS cache_write_tokens, sum(amount) AS cost_usd
-         FROM usage WHERE ? OR project IN (SELECT project FROM access WHERE user_id = ?)
-         GROUP BY 1, 2, 3, 4",
+/// Adds the rows that are in no daily sum yet to theirs.
+pub async fn sum_up(db: &mut Db) -> Result<()> {
+    let sum = sqlx::query(
+        "INSERT INTO spend SELECT * FROM unsummed WHERE true
+         ON CONFLICT DO UPDATE SET requests = requests + excluded.requests, input = input + excluded.input, output = output + excluded.output,
+             cache_read = cache_read + excluded.cache_read, cache_write = cache_write + excluded.cache_write,
+             amount = amount + excluded.amount, overruns = overruns + excluded.overruns;
+         UPDATE summed SET id = (SELECT coalesce(max(id), 0) FROM ledger)",
     );
-    let rows = query.bind(actor.user.role == Role::Admin).bind(actor.user.id).fetch_all(db).await?;
-    let total = |is_reported| {
-        let rows =
-            rows.iter().filter(|row| (row.precision == Precision::SelfReported) == is_reported);
-        rows.fold(Money::ZERO, |sum, row| sum + row.cost_usd)
-    };
-    Ok(Report { total_usd: total(false), self_reported_usd: total(true), rows })
+    Ok(sum.execute(db).await.map(drop)?)
 }

@@ -9,7 +9,6 @@ use crate::catalog::resources::{self, Resource};
 use crate::money::Money;
 use crate::people::{Actor, Role};
 use crate::store::{Db, Topic, Tx, audit};
-use crate::workers;
 
 pub const MILLION: u64 = 1_000_000;
 
@@ -24,6 +23,10 @@ pub struct Usage {
 }
 
 impl Usage {
+    pub fn tokens(&self) -> i64 {
+        self.prompt().saturating_add(self.output).min(u32::MAX.into()).cast_signed()
+    }
+
     pub fn prompt(&self) -> u64 {
         [self.cache_read, self.cache_write, self.cache_write_1h]
             .into_iter()
@@ -42,7 +45,7 @@ pub struct Rates {
 }
 
 /// Rates by the size of the prompt: each applies to a whole call from that many tokens on.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Price(pub Vec<(u64, Rates)>);
 
 /// Rounds up once, so that the parts of a worst case add up to no less than the whole.
@@ -83,9 +86,10 @@ impl Price {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, clap::Args, utoipa::ToSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args, utoipa::ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewPrice {
+    /// With --resource, * stands for all of its models
     pub model: String,
     /// Dollars for a million input tokens
     #[arg(long, value_name = "USD")]
@@ -99,6 +103,9 @@ pub struct NewPrice {
     /// [default: 1.25 times the input price]
     #[arg(long, value_name = "USD")]
     pub cache_write: Option<Money>,
+    /// For the one-hour cache [default: twice the input price]
+    #[arg(long, value_name = "USD")]
+    pub cache_write_1h: Option<Money>,
     /// Only on this resource, as for a local copy of a model that costs money elsewhere
     #[arg(long)]
     pub resource: Option<String>,
@@ -122,10 +129,13 @@ pub async fn set(tx: &mut Tx, actor: &Actor, new: NewPrice) -> Result<SetPrice> 
         output: new.output,
         cache_read: new.cache_read.unwrap_or(new.input),
         cache_write,
-        cache_write_1h: cache_write.max(new.input + new.input),
+        cache_write_1h: new.cache_write_1h.unwrap_or(cache_write.max(new.input + new.input)),
     };
     let resource = resources::resolve(tx.db(), new.resource.as_deref()).await?;
     let price = SetPrice { model: new.model.trim().to_owned(), resource, rates };
+    if price.model == "*" && price.resource.is_none() {
+        refuse!(Invalid, "price-for-all");
+    }
     sqlx::query("INSERT OR REPLACE INTO prices VALUES (?, coalesce(?, ''), ?)")
         .bind(&price.model)
         .bind(&price.resource)
@@ -136,6 +146,30 @@ pub async fn set(tx: &mut Tx, actor: &Actor, new: NewPrice) -> Result<SetPrice> 
     audit::record(tx, actor.by(), "price.set", format!("model:{}", price.model), None, &price)
         .await?;
     Ok(price)
+}
+
+/// Goes back to the published price.
+pub async fn remove(
+    tx: &mut Tx,
+    actor: &Actor,
+    model: &str,
+    resource: Option<&str>,
+) -> Result<SetPrice> {
+    actor.require(Role::Admin)?;
+    let resource = resources::resolve(tx.db(), resource).await?.unwrap_or_default();
+    let delete = sqlx::query_as::<_, SetPrice>(
+        "DELETE FROM prices WHERE model = ? AND resource = ? RETURNING model, nullif(resource, '') AS resource, rates",
+    );
+    let price = delete
+        .bind(model)
+        .bind(resource)
+        .fetch_optional(tx.db())
+        .await?
+        .ok_or_else(|| refusal!(NotFound, "price-not-set", model = model))?;
+    tx.wake(Topic::Catalog);
+    audit::record(tx, actor.by(), "price.remove", format!("model:{}", price.model), None, &price)
+        .await
+        .map(|()| price)
 }
 
 pub async fn list(db: &mut Db, actor: &Actor) -> Result<Vec<SetPrice>> {
@@ -149,13 +183,13 @@ pub async fn list(db: &mut Db, actor: &Actor) -> Result<Vec<SetPrice>> {
 /// The price set for this resource, else the one set for all, else the published one.
 pub async fn of(db: &mut Db, resource: &Resource, model: &str) -> Result<Price> {
     let query = sqlx::query_scalar(
-        "SELECT rates FROM prices WHERE model = ? AND resource IN (?, '') ORDER BY resource DESC",
+        "SELECT rates FROM prices WHERE model IN (?, '*') AND resource IN (?, '') ORDER BY resource DESC, model = '*'",
     );
-    if let Some(Json(rates)) = query.bind(model).bind(&resource.id).fetch_optional(db).await? {
+    if let Some(Json(rates)) = query.bind(model).bind(&resource.id).fetch_optional(&mut *db).await?
+    {
         return Ok(Price(vec![(0, rates)]));
     }
-    let (endpoint, name) = (resource.endpoint.clone(), model.to_owned());
-    let published = workers::blocking(move || Ok(published(&endpoint, &name))).await?;
+    let published = table::latest(db, &resource.endpoint, model).await?;
     published.ok_or_else(|| refusal!(Invalid, "price-missing", model = model))
 }
 

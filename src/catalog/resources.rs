@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::policy::Policy;
 use crate::people::{Actor, Role};
 use crate::secrets::SecretRef;
 use crate::store::{Db, Topic, Tx, audit};
@@ -59,6 +60,10 @@ pub struct Resource {
     #[arg(long, value_name = "N")]
     #[schema(value_type = Option<u32>)]
     pub max_concurrency: Option<NonZeroU32>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    #[sqlx(json)]
+    pub policy: Policy,
 }
 
 impl Resource {
@@ -90,19 +95,26 @@ impl Resource {
 }
 
 /// Adds a resource, or replaces the one with that id.
-pub async fn put(tx: &mut Tx, actor: &Actor, resource: Resource) -> Result<Resource> {
+pub async fn put(tx: &mut Tx, actor: &Actor, mut resource: Resource) -> Result<Resource> {
     actor.require(Role::Admin)?;
     ids::check_name(&resource.id)?;
     resource.base()?;
+    if let Some(name) = &mut resource.policy.fallback {
+        let other = named(tx.db(), name).await?;
+        if other.flavor != resource.flavor || other.id.eq_ignore_ascii_case(&resource.id) {
+            refuse!(Invalid, "fallback-unfit", resource = other.id);
+        }
+        *name = other.id;
+    }
     let saved: Resource = sqlx::query_as(
-        "INSERT INTO resources VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE
-         SET endpoint = ?2, flavor = ?3, secret_ref = ?4, max_concurrency = ?5 RETURNING *",
+        "INSERT INTO resources VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE
+         SET endpoint = ?2, flavor = ?3, secret_ref = ?4, max_concurrency = ?5, policy = ?6 RETURNING *",
     )
     .bind(&resource.id)
     .bind(resource.endpoint.trim())
     .bind(resource.flavor)
     .bind(resource.secret()?.map(String::from))
-    .bind(resource.max_concurrency)
+    .bind(resource.max_concurrency).bind(sqlx::types::Json(&resource.policy))
     .fetch_one(tx.db())
     .await?;
     tx.wake(Topic::Catalog);
@@ -164,6 +176,7 @@ mod tests {
                 flavor,
                 secret_ref: None,
                 max_concurrency: None,
+                policy: Default::default(),
             };
             assert_eq!(resource.base().unwrap().as_str(), base);
         }

@@ -5,8 +5,11 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 use super::init::Options;
+use crate::budget::budgets::NewBudget;
 use crate::budget::grants::NewGrant;
 use crate::budget::prices::NewPrice;
+use crate::budget::report::Filter;
+use crate::budget::table::Refresh;
 use crate::catalog::agents::{Agent, Assignment};
 use crate::catalog::resources::Resource;
 use crate::decisions::Choice;
@@ -159,7 +162,7 @@ pub enum Work {
     },
     /// Let a stopped job past a gate that the base commit fails too
     Accept { job: JobId },
-    /// Raise the budget of a job that has reached it
+    /// Raise the budget that a job has stopped at
     Raise { job: JobId },
     /// Cancel a job
     Cancel { job: JobId },
@@ -187,7 +190,18 @@ pub enum Work {
         note: Vec<String>,
     },
     /// Show what has been spent
-    Usage,
+    Usage {
+        #[command(flatten)]
+        filter: Filter,
+        /// Print CSV
+        #[arg(long, conflicts_with = "json")]
+        csv: bool,
+    },
+    /// Show how often each agent's work passes first time, and what a merged job costs
+    Scorecard {
+        #[arg(long)]
+        project: Option<String>,
+    },
 }
 
 #[derive(Subcommand)]
@@ -210,6 +224,9 @@ pub enum Manage {
     /// Manage who may spend how much on a resource
     #[command(subcommand)]
     Grant(GrantAction),
+    /// Manage budgets over all resources together
+    #[command(subcommand)]
+    Budget(BudgetAction),
     /// Manage gateway keys for outside tools
     #[command(subcommand)]
     Key(KeyAction),
@@ -315,6 +332,14 @@ pub enum ResourceAction {
 pub enum PriceAction {
     /// Set a model's price, in place of the published one
     Set(NewPrice),
+    /// Go back to a model's published price
+    Remove {
+        model: String,
+        #[arg(long)]
+        resource: Option<String>,
+    },
+    /// Download the latest table of published prices
+    Refresh(Refresh),
     /// List the prices that have been set
     List,
 }
@@ -323,7 +348,20 @@ pub enum PriceAction {
 pub enum GrantAction {
     /// Grant a resource with a budget, or change a grant
     Add(NewGrant),
+    /// Take a grant back, by the number that `list` shows
+    Remove { id: i64 },
     /// List grants, with what each has spent
+    List,
+}
+
+#[derive(Subcommand)]
+pub enum BudgetAction {
+    /// Set a budget. In place of a scope, a number from `list` changes that budget or grant
+    #[command(alias = "add")]
+    Set(NewBudget),
+    /// Remove a budget, by the number that `list` shows
+    Remove { id: i64 },
+    /// List budgets and grants, with what each has spent
     List,
 }
 

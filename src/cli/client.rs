@@ -75,8 +75,8 @@ impl Client {
         self.json(self.request(Method::DELETE, path)?.query(query)).await
     }
 
-    pub async fn download(&self, path: &[&str]) -> Result<Bytes> {
-        self.bytes(self.request(Method::GET, path)?).await
+    pub async fn download(&self, path: &[&str], query: &impl Serialize) -> Result<Bytes> {
+        self.bytes(self.request(Method::GET, path)?.query(query)).await
     }
 
     pub async fn post(&self, path: &[&str], body: &impl Serialize) -> Result<Value> {

@@ -5,8 +5,8 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::args::{
-    AgentAction, GrantAction, KeyAction, Manage, PriceAction, ProjectAction, PromptAction,
-    ResourceAction, TeamAction, TemplateAction, UserAction,
+    AgentAction, BudgetAction, GrantAction, KeyAction, Manage, PriceAction, ProjectAction,
+    PromptAction, ResourceAction, TeamAction, TemplateAction, UserAction,
 };
 use super::client::Client;
 use super::output::{Output, cell};
@@ -26,6 +26,8 @@ const PROJECT_FIELDS: &[&str] = &[
     "template",
     "team",
     "job_budget_usd",
+    "job_budget_tokens",
+    "job_max_concurrency",
     "setup",
     "hosts",
     "mounts",
@@ -34,6 +36,20 @@ const PROJECT_FIELDS: &[&str] = &[
     "isolation",
     "image",
     "allow_logins",
+];
+
+const BUDGET_FIELDS: &[&str] = &[
+    "id",
+    "scope",
+    "resource",
+    "period",
+    "budget_usd",
+    "top_up_usd",
+    "spent_usd",
+    "budget_tokens",
+    "top_up_tokens",
+    "spent_tokens",
+    "max_concurrency",
 ];
 
 /// One kind of thing in the API, and the fields to show of it.
@@ -78,6 +94,7 @@ impl Collection<'_> {
 
 pub async fn run(client: &Client, command: Manage, out: Output) -> Result<()> {
     let of = |path, keys| Collection { client, out, path, keys };
+    let budgets = of("budgets", BUDGET_FIELDS);
     let roles = of("roles", &["project", "role", "agent", "backup"]);
     match command {
         Manage::User(action) => user(of("users", &["name", "role"]), action).await,
@@ -96,8 +113,20 @@ pub async fn run(client: &Client, command: Manage, out: Output) -> Result<()> {
         }
         Manage::Project(action) => project(of("projects", PROJECT_FIELDS), *action).await,
         Manage::Resource(action) => {
-            let resources =
-                of("resources", &["id", "endpoint", "flavor", "secret_ref", "max_concurrency"]);
+            let resources = of(
+                "resources",
+                &[
+                    "id",
+                    "endpoint",
+                    "flavor",
+                    "secret_ref",
+                    "max_concurrency",
+                    "models",
+                    "allow",
+                    "fallback",
+                    "fallback_model",
+                ],
+            );
             match action {
                 ResourceAction::Add { resource, .. } => resources.add(&resource).await,
                 ResourceAction::Test { id } => {
@@ -112,23 +141,45 @@ pub async fn run(client: &Client, command: Manage, out: Output) -> Result<()> {
         Manage::Price(action) => {
             let prices = of(
                 "prices",
-                &["model", "resource", "input", "output", "cache_read", "cache_write"],
+                &[
+                    "model",
+                    "resource",
+                    "input",
+                    "output",
+                    "cache_read",
+                    "cache_write",
+                    "cache_write_1h",
+                ],
             );
             match action {
                 PriceAction::Set(price) => prices.add(&price).await,
+                PriceAction::Remove { model, resource } => {
+                    let removed = client
+                        .delete(
+                            &["prices"],
+                            &[("model", Some(&model)), ("resource", resource.as_ref())],
+                        )
+                        .await?;
+                    out.show(&removed, |_| format!("{model} has its published price again."))
+                }
+                PriceAction::Refresh(wanted) => {
+                    of("prices", &["from", "models"])
+                        .send(Method::POST, &["refresh"], &wanted)
+                        .await
+                }
                 PriceAction::List => prices.list().await,
             }
         }
-        Manage::Grant(action) => {
-            let grants = of(
-                "grants",
-                &["resource", "scope", "budget_usd", "period", "spent_usd", "max_concurrency"],
-            );
-            match action {
-                GrantAction::Add(grant) => grants.add(&grant).await,
-                GrantAction::List => grants.list().await,
-            }
+        Manage::Grant(GrantAction::Add(grant)) => of("grants", BUDGET_FIELDS).add(&grant).await,
+        Manage::Grant(GrantAction::List) => of("grants", BUDGET_FIELDS).list().await,
+        Manage::Grant(GrantAction::Remove { id }) | Manage::Budget(BudgetAction::Remove { id }) => {
+            budgets.remove(&id.to_string()).await
         }
+        Manage::Budget(BudgetAction::Set(new)) if new.scope.parse::<i64>().is_ok() => {
+            budgets.send(Method::PATCH, &[&new.scope], &new.terms).await
+        }
+        Manage::Budget(BudgetAction::Set(new)) => budgets.add(&new).await,
+        Manage::Budget(BudgetAction::List) => budgets.list().await,
         Manage::Key(action) => match action {
             KeyAction::Add(key) => of("keys", &["id", "resource", "scope", "key"]).add(&key).await,
             KeyAction::Revoke { id } => of("keys", &[]).remove(&id.to_string()).await,

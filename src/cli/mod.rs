@@ -8,6 +8,7 @@ mod doctor;
 mod init;
 mod login;
 mod manage;
+mod money;
 mod output;
 mod plans;
 mod questions;

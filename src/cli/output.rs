@@ -56,6 +56,8 @@ pub fn table(rows: &Value, keys: &[&str], when_empty: &str) -> String {
     let Some(rows) = rows.as_array().filter(|rows| !rows.is_empty()) else {
         return when_empty.to_owned();
     };
+    let keys: Vec<_> =
+        keys.iter().filter(|key| rows.iter().any(|row| !cell(row, key).is_empty())).collect();
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(keys.iter().map(|key| label(key).to_uppercase()));
     table.add_rows(
@@ -66,15 +68,19 @@ pub fn table(rows: &Value, keys: &[&str], when_empty: &str) -> String {
 }
 
 fn label(key: &str) -> String {
-    key.trim_end_matches("_usd")
-        .trim_end_matches("_at")
-        .trim_end_matches("_tokens")
-        .replace('_', " ")
+    // Where an amount comes in both units, the tokens say so.
+    let is_paired =
+        ["budget_", "top_up_", "spent_", "job_"].iter().any(|start| key.starts_with(start));
+    let key = if is_paired { key } else { key.trim_end_matches("_tokens") };
+    key.trim_end_matches("_usd").trim_end_matches("_at").replace('_', " ")
 }
 
 /// The field `key` of `row`, with money, times and commits as people read them.
 pub fn cell(row: &Value, key: &str) -> String {
     match &row[key] {
+        Value::Number(zero) if key.starts_with("top_up_") && zero.as_f64() == Some(0.0) => {
+            String::new()
+        }
         Value::Number(dollars) if key.ends_with("_usd") => dollars
             .as_f64()
             .and_then(|dollars| Money::try_from(dollars).ok())

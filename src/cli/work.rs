@@ -16,18 +16,6 @@ use crate::ids::JobId;
 const JOB_COLUMNS: &[&str] = &["id", "project", "status", "stage", "reworks", "cost_usd", "title"];
 const RUN_COLUMNS: &[&str] =
     &["id", "job", "stage", "agent", "status", "commit", "cost_usd", "started_at"];
-const USAGE_COLUMNS: &[&str] = &[
-    "project",
-    "resource",
-    "model",
-    "precision",
-    "requests",
-    "input_tokens",
-    "output_tokens",
-    "cache_read_tokens",
-    "cache_write_tokens",
-    "cost_usd",
-];
 
 pub async fn run(client: &Client, command: Work, out: Output) -> Result<()> {
     let sentence = |words: Vec<String>| Some(words.join(" ")).filter(|text| !text.is_empty());
@@ -59,7 +47,7 @@ pub async fn run(client: &Client, command: Work, out: Output) -> Result<()> {
             )
         }
         Work::Diff { job } => {
-            let patch = client.download(&["jobs", &job.to_string(), "diff"]).await?;
+            let patch = client.download(&["jobs", &job.to_string(), "diff"], &()).await?;
             if !out.json && !std::io::stdout().is_terminal() {
                 return Ok(std::io::stdout().write_all(&patch)?);
             }
@@ -111,21 +99,8 @@ pub async fn run(client: &Client, command: Work, out: Output) -> Result<()> {
                 .await?;
             out.record(&answered, &["id", "subject", "question", "answer", "answered_by"])
         }
-        Work::Usage => out.show(&client.get(&["usage"]).await?, |usage| {
-            format!(
-                "{}\n\nTotal: {}{}",
-                output::table(&usage["rows"], USAGE_COLUMNS, "No model has been called yet."),
-                cell(usage, "total_usd"),
-                if usage["self_reported_usd"] == 0.0 {
-                    String::new()
-                } else {
-                    format!(
-                        "\nOn subscriptions, as the agents price it: {}",
-                        cell(usage, "self_reported_usd")
-                    )
-                }
-            )
-        }),
+        Work::Usage { filter, csv } => super::money::usage(client, &filter, csv, out).await,
+        Work::Scorecard { project } => super::money::scorecard(client, project, out).await,
     }
 }
 

@@ -3,6 +3,7 @@
 use channels::{Addressed, CommandHint, Said};
 
 use super::planner::setting::Wanted;
+use super::usage::View;
 use crate::decisions::Choice;
 use crate::ids::{JobId, NewcomerId};
 use crate::lifecycle::Order;
@@ -90,7 +91,7 @@ pub enum Query {
     Job(JobId),
     Diff(JobId),
     Inbox,
-    Usage,
+    Usage(View),
     Help,
 }
 
@@ -210,7 +211,7 @@ fn parse(text: &str) -> Result<Command<'_>, Text> {
         "job" => job.map(|job| Show(Job(job))),
         "diff" => job.map(|job| Show(Diff(job))),
         "inbox" => without_arguments(Show(Inbox)),
-        "usage" => without_arguments(Show(Usage)),
+        "usage" => View::parse(rest).map(Usage).map(Show),
         "help" => without_arguments(Show(Help)),
         _ => {
             let nearest = spelling::nearest(&name, NAMES).unwrap_or_default();

@@ -58,6 +58,11 @@ impl Writer<'_> {
                 let requester = accounts::of(&mut db, &self.chat.channel, job.requester).await?;
                 self.addressed(Vec::from_iter(requester), &text!("attention-pull", job = &job.id))
             }
+            Notice::Usage { project, content } => self.file(
+                &text!("usage-caption", project = project),
+                format!("{project}-usage.csv"),
+                content.clone().into(),
+            ),
             Notice::Lines(lines) => self.lines(lines),
             Notice::Answer(answer) if answer.chars().nth(LONGEST_ANSWER).is_some() => {
                 let whole = self.file(

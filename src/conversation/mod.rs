@@ -14,6 +14,7 @@ mod queries;
 mod reasons;
 mod receive;
 mod talk;
+mod usage;
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -4,7 +4,6 @@ use anyhow::Result;
 
 use super::grammar::{self, Query};
 use super::receive::Exchange;
-use crate::budget::grants;
 use crate::decisions;
 use crate::ids::Subject;
 use crate::jobs::{self, Job};
@@ -52,31 +51,7 @@ impl Exchange<'_> {
                     .chain(jobs.iter().map(job_line))
                     .collect()
             }
-            Query::Usage => {
-                let project = self.chat.project(db, actor).await?;
-                let scopes = [
-                    format!("project:{}", project.id),
-                    format!("team:{}", project.team.unwrap_or_default()),
-                    format!("user:{}", actor.user.name),
-                ];
-                let grants = grants::list(db, actor)
-                    .await?
-                    .into_iter()
-                    .filter(|grant| scopes.contains(&grant.scope));
-                let line = |grant: grants::Grant| {
-                    text!(
-                        "usage-line",
-                        scope = grant.scope,
-                        resource = grant.resource,
-                        spent = &grant.spent,
-                        cap = &grant.budget,
-                        period = grant.period.text()
-                    )
-                };
-                Some(grants.map(line).collect::<Vec<_>>())
-                    .filter(|lines| !lines.is_empty())
-                    .unwrap_or(vec![text!("usage-none", project = project.id)])
-            }
+            Query::Usage(view) => return self.show_usage(tx, view).await,
         };
         self.say(tx, Notice::Lines(lines)).await
     }

@@ -31,6 +31,8 @@ pub struct Engagement<'a> {
     app: &'a App,
     pub agent: Agent,
     pub mask: Mask,
+    /// Whether another agent could take over in an outage.
+    pub has_backup: bool,
     payer: Payer,
     flavor: Option<Flavor>,
     pass: Option<RunPass>,
@@ -72,6 +74,7 @@ impl<'a> Engagement<'a> {
             app,
             agent,
             mask,
+            has_backup: false,
             payer,
             flavor,
             pass: None,
@@ -83,7 +86,8 @@ impl<'a> Engagement<'a> {
 
     pub fn launch(&mut self, project: &Project, run: Option<RunId>, work: Work) -> Result<Launch> {
         self.payer.run = run;
-        self.pass = self.flavor.map(|_| self.app.gateway.admit_run(self.payer.clone()));
+        self.pass =
+            self.flavor.map(|_| self.app.gateway.admit_run(self.payer.clone(), self.has_backup));
         let token = self.pass.as_ref().map(|pass| pass.token.as_str());
         let mut launch = super::launch(
             &self.app.config,

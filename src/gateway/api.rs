@@ -14,9 +14,12 @@ pub enum Api {
     Chat,
     Responses,
     Gemini,
+    Embeddings,
+    GeminiEmbeddings,
 }
 
 /// One model call, as its client wrote it.
+#[derive(Clone)]
 pub struct Call {
     pub api: Api,
     /// Below the API's version.
@@ -42,13 +45,17 @@ pub fn gemini_target(path: &str) -> Option<(&str, &str)> {
 }
 
 impl Api {
-    /// Gemini has Chat Completions too.
+    pub fn has_output(self) -> bool {
+        !matches!(self, Self::Embeddings | Self::GeminiEmbeddings)
+    }
+
+    /// Gemini has Chat Completions and embeddings too.
     pub fn is_served_by(self, flavor: Flavor) -> bool {
         match self {
             Self::Messages => flavor == Flavor::Anthropic,
-            Self::Chat => flavor != Flavor::Anthropic,
+            Self::Chat | Self::Embeddings => flavor != Flavor::Anthropic,
             Self::Responses => flavor == Flavor::Openai,
-            Self::Gemini => flavor == Flavor::Gemini,
+            Self::Gemini | Self::GeminiEmbeddings => flavor == Flavor::Gemini,
         }
     }
 
@@ -65,10 +72,10 @@ impl Api {
         };
         let body = match self {
             Self::Messages => json!({"type": "error", "error": {"type": kind, "message": message}}),
-            Self::Chat | Self::Responses => {
+            Self::Chat | Self::Responses | Self::Embeddings => {
                 json!({"error": {"message": message, "type": kind, "param": null, "code": kind}})
             }
-            Self::Gemini => {
+            Self::Gemini | Self::GeminiEmbeddings => {
                 json!({"error": {"code": status.as_u16(), "message": message, "status": googles}})
             }
         };

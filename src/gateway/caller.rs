@@ -11,7 +11,7 @@ use tokio::sync::watch;
 
 use crate::budget::Payer;
 use crate::clock::{self, MINUTE};
-use crate::refusal::RefusalKind;
+use crate::refusal::{self, Outage, RefusalKind};
 use crate::text::Text;
 use crate::workflow::Stop;
 use crate::{http, lite};
@@ -45,12 +45,18 @@ pub(super) struct Standing {
 
 pub struct Caller {
     pub(super) payer: Payer,
+    /// Another agent can take over, so an outage counts as a limit.
+    has_backup: bool,
     pub(super) standing: watch::Sender<Standing>,
 }
 
 impl Caller {
     pub fn new(payer: Payer) -> Arc<Self> {
-        Arc::new(Self { payer, standing: watch::Sender::default() })
+        Self::with_backup(payer, false)
+    }
+
+    pub fn with_backup(payer: Payer, has_backup: bool) -> Arc<Self> {
+        Arc::new(Self { payer, has_backup, standing: watch::Sender::default() })
     }
 
     /// Notes that a budget has run out, and returns the refusal to answer with.
@@ -84,8 +90,16 @@ impl Caller {
         });
     }
 
-    pub(super) fn note_error(&self, has_tools: bool, reason: Text) {
-        self.note(has_tools, Some(Fault::Stop(Stop::new(reason, ""))));
+    pub(super) fn note_error(&self, has_tools: bool, error: &anyhow::Error) {
+        self.note_failure(has_tools, refusal::explain(error), error.is::<Outage>());
+    }
+
+    fn note_failure(&self, has_tools: bool, reason: Text, is_outage: bool) {
+        let fault = match is_outage && self.has_backup {
+            true => Fault::Limit { until: clock::now() + SHORT_WAIT, said: reason.to_string() },
+            false => Fault::Stop(Stop::new(reason, "")),
+        };
+        self.note(has_tools, Some(fault));
     }
 
     /// Takes a provider's refusal, with the key masked.
@@ -109,7 +123,7 @@ impl Caller {
             429 => stated_wait(headers, body).unwrap_or(SHORT_WAIT),
             code => {
                 let reason = text!("model-refused", status = u32::from(code), said = said);
-                return self.note_error(has_tools, reason);
+                return self.note_failure(has_tools, reason, status.is_server_error());
             }
         };
         self.note(has_tools, Some(Fault::Limit { until: clock::now() + wait, said }));

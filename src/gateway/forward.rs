@@ -2,7 +2,6 @@
 
 use std::io;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::Result;
 use axum::body::Body;
@@ -11,16 +10,19 @@ use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use tokio::sync::{mpsc, oneshot};
 
+use super::listener::SLOWEST_CLIENT;
 use super::routes::Route;
 use super::upstream::Upstream;
 use super::usage::Meter;
 use super::{Call, Caller};
-use crate::budget::{Charge, Hold, Precision, Shortfall, Usage};
+use crate::budget::{Amount, Charge, Hold, Precision, Shortfall, Usage};
+use crate::http;
 use crate::money::Money;
+use crate::refusal::Outage;
 
 const MAX_WHOLE_REPLY: usize = 64 << 20;
-/// A client that reads nothing for this long counts as gone.
-const SLOWEST_CLIENT: Duration = Duration::from_secs(60);
+/// A reply that is known to be no longer arrives in a piece or two, and is quicker to pass on whole.
+const SHORT_REPLY: u64 = 16 * 1024;
 /// For estimates. Code and English run to about four.
 const BYTES_PER_TOKEN: u64 = 3;
 
@@ -29,28 +31,33 @@ pub struct Exchange {
     pub caller: Arc<Caller>,
     pub hold: Hold,
     pub has_tools: bool,
+    /// If the provider reports the usage.
+    pub precision: Precision,
 }
 
 type Respond = oneshot::Sender<Result<Response>>;
 
 impl Exchange {
-    pub async fn run(mut self, call: Call) -> Result<Response> {
+    pub async fn run(mut self, request: reqwest::RequestBuilder, call: &Call) -> Result<Response> {
         let (respond, response) = oneshot::channel();
         self.hold.is_spent();
-        tokio::spawn(self.exchange(call, respond));
+        tokio::spawn(self.exchange(request, Meter::new(call.api), call.body.len(), respond));
         response.await?
     }
 
-    async fn exchange(self, call: Call, mut respond: Respond) {
+    async fn exchange(
+        self,
+        request: reqwest::RequestBuilder,
+        mut meter: Meter,
+        sent: usize,
+        mut respond: Respond,
+    ) {
         let route = self.route.clone();
         let upstream = &route.upstream;
-        let (mut meter, sent) = (Meter::new(call.api), call.body.len());
-        let request = upstream.post(&call.path, &call).send();
-        drop(call);
         let answer = tokio::select! {
-            answer = request => answer,
+            answer = request.send() => answer,
             // With nothing to meter, hanging up frees a local model for the next caller.
-            () = respond.closed(), if self.hold.amount == Money::ZERO => return self.settle(&meter, sent),
+            () = respond.closed(), if self.hold.amount.usd == Money::ZERO => return self.settle(&meter, sent),
         };
         let (caller, has_tools) = (self.caller.clone(), self.has_tools);
         if answer.as_ref().is_ok_and(|answer| answer.status().is_success()) {
@@ -64,7 +71,10 @@ impl Exchange {
                     (status, headers, body).into_response()
                 })
             }
-            Ok(answer) if is_stream(answer.headers()) => {
+            Ok(answer)
+                if is_stream(answer.headers())
+                    || answer.content_length().is_none_or(|length| length > SHORT_REPLY) =>
+            {
                 return self.stream(answer, meter, sent, respond).await;
             }
             Ok(answer) => {
@@ -99,15 +109,22 @@ impl Exchange {
         }));
         let _ =
             respond.send(Ok((answer.status(), passed_on(answer.headers()), body).into_response()));
-        let mut is_listening = true;
+        // A reply that is one JSON value can be read only at its end.
+        let (mut is_listening, mut kept) = (true, (!is_stream(answer.headers())).then(Vec::new));
         // Reading goes on after the client has left, because the usage comes last.
         let is_whole = loop {
             match answer.chunk().await {
                 Ok(Some(chunk)) => {
-                    meter.read_stream(&chunk);
+                    match &mut kept {
+                        Some(kept) if kept.len() < MAX_WHOLE_REPLY => {
+                            kept.extend_from_slice(&chunk)
+                        }
+                        Some(_) => {}
+                        None => meter.read_stream(&chunk),
+                    }
                     is_listening = is_listening
                         && client.send_timeout(Ok(chunk), SLOWEST_CLIENT).await.is_ok();
-                    if !is_listening && self.hold.amount == Money::ZERO {
+                    if !is_listening && self.hold.amount.usd == Money::ZERO {
                         break false;
                     }
                 }
@@ -115,6 +132,7 @@ impl Exchange {
                 Err(_) => break false,
             }
         };
+        kept.into_iter().for_each(|kept| meter.read_whole(&kept));
         self.settle(&meter, sent);
         if !is_whole {
             // Ending the body cleanly would pass a cut reply off as a whole one.
@@ -124,7 +142,7 @@ impl Exchange {
     }
 
     fn settle(self, meter: &Meter, sent: usize) {
-        let Self { route, caller, hold, has_tools } = self;
+        let Self { route, caller, hold, has_tools, precision } = self;
         if let Some(error) = &meter.error {
             let body =
                 route.upstream.masked(serde_json::json!({"error": error}).to_string().into());
@@ -137,8 +155,9 @@ impl Exchange {
             caller.note_refusal(has_tools, status, &HeaderMap::new(), &body);
         }
         let (seen, is_final) = meter.reading();
-        let charge = if is_final {
-            Charge { usage: seen, amount: route.price.of(&seen), precision: Precision::Metered }
+        let amount = |usage: &Usage| Amount { usd: route.price.of(usage), tokens: usage.tokens() };
+        let charge = if is_final || precision == Precision::Unmetered {
+            Charge { usage: seen, amount: amount(&seen), precision }
         } else {
             let input = if seen.prompt() > 0 {
                 seen.input
@@ -147,17 +166,18 @@ impl Exchange {
             };
             let output = seen.output.max(meter.bytes / BYTES_PER_TOKEN).min(hold.output_tokens);
             let usage = Usage { input, output, ..seen };
-            Charge {
-                usage,
-                amount: route.price.of(&usage).min(hold.amount),
-                precision: Precision::Estimated,
-            }
+            let Amount { usd, tokens } = amount(&usage);
+            let amount =
+                Amount { usd: usd.min(hold.amount.usd), tokens: tokens.min(hold.amount.tokens) };
+            Charge { usage, amount, precision: Precision::Estimated }
         };
         // A reply that our own lowered limit cut short has reached the cap.
         if let Some(short) =
             hold.lowered_by.filter(|_| is_final && seen.output >= hold.output_tokens)
         {
-            caller.exhaust(route.stop(&Shortfall { spent: short.spent + charge.amount, ..short }));
+            let charged =
+                route.limits[short.limit].cap.as_ref().map_or(0, |cap| cap.unit.of(charge.amount));
+            caller.exhaust(route.stop(&Shortfall { spent: short.spent + charged, ..short }));
         }
         hold.settle(Some(charge));
     }
@@ -204,8 +224,7 @@ async fn relayed(
 }
 
 async fn whole(upstream: &Upstream, answer: reqwest::Response) -> Result<Bytes> {
-    let read = axum::body::to_bytes(Body::new(reqwest::Body::from(answer)), MAX_WHOLE_REPLY).await;
-    read.map_err(|error| unreachable(upstream, &error))
+    http::read_body(answer, MAX_WHOLE_REPLY).await.map_err(|error| unreachable(upstream, &error))
 }
 
 fn unreachable(upstream: &Upstream, error: &(dyn std::error::Error + 'static)) -> anyhow::Error {
@@ -215,4 +234,5 @@ fn unreachable(upstream: &Upstream, error: &(dyn std::error::Error + 'static)) -
         resource = &upstream.resource,
         cause = channels::root_cause(error)
     )
+    .context(Outage(None))
 }

@@ -11,12 +11,11 @@ use parking_lot::Mutex;
 
 use super::upstream::{Clients, Upstream};
 use super::{Caller, keys};
-use crate::budget::{Bill, Limit, Payer, Period, Price, Shortfall, grants, ledger, prices};
+use crate::budget::{Bill, Limit, Payer, Price, Shortfall, limits, prices};
+use crate::catalog::policy::Policy;
 use crate::catalog::resources;
-use crate::jobs;
-use crate::money::Money;
 use crate::store::{Store, Topic};
-use crate::workflow::{Remedy, Stop};
+use crate::workflow::Stop;
 
 /// Key files and published prices change without a commit.
 const KEPT_FOR: Duration = Duration::from_secs(60);
@@ -24,35 +23,19 @@ const MOST_KEPT: usize = 4096;
 
 pub struct Route {
     pub upstream: Upstream,
-    pub price: Price,
+    pub policy: Policy,
+    pub price: Arc<Price>,
     pub bill: Arc<Bill>,
     pub limits: Arc<[Limit]>,
-    /// For each limit that has a cap, the scope of its grant. The job's own cap has none.
-    scopes: Vec<Option<String>>,
 }
 
 impl Route {
     pub fn stop(&self, shortfall: &Shortfall) -> Stop {
-        let (cap, period) =
-            self.limits[shortfall.limit].cap.unwrap_or((Money::ZERO, Period::Total));
-        let (spent, resource) = (&shortfall.spent, &self.bill.payer.resource);
-        match &self.scopes[shortfall.limit] {
-            Some(scope) => {
-                let reason = text!(
-                    "budget-grant-spent",
-                    spent = spent,
-                    cap = &cap,
-                    period = period.text(),
-                    resource = resource,
-                    scope = scope
-                );
-                Stop::new(reason, "")
-            }
-            None => Stop {
-                remedy: Remedy::RaiseBudget,
-                ..Stop::new(text!("budget-job-spent", spent = spent, cap = &cap), "")
-            },
-        }
+        self.limits[shortfall.limit]
+            .cap
+            .as_ref()
+            .expect("only a cap falls short")
+            .stop(shortfall.spent)
     }
 }
 
@@ -60,7 +43,8 @@ pub struct Routes {
     store: Store,
     clients: Clients,
     holders: Cache<String, Caller>,
-    routes: Cache<(Payer, String), Route>,
+    routes: Cache<(Payer, Option<String>), Route>,
+    prices: Cache<(String, String), Price>,
 }
 
 impl Routes {
@@ -68,8 +52,9 @@ impl Routes {
         Self {
             store,
             clients: Clients::default(),
-            holders: Cache(Mutex::default()),
-            routes: Cache(Mutex::default()),
+            holders: Cache::new(),
+            routes: Cache::new(),
+            prices: Cache::new(),
         }
     }
 
@@ -79,49 +64,45 @@ impl Routes {
         self.holders.get(&self.store, digest.clone(), look_up).await
     }
 
-    /// For the calls that are free. They still need a grant.
-    pub async fn upstream(&self, payer: &Payer) -> Result<Upstream> {
-        let mut db = self.store.read().await?;
-        grants::for_payer(&mut db, payer).await?;
-        Upstream::new(&resources::named(&mut db, &payer.resource).await?, &self.clients)
-    }
-
-    pub async fn find(&self, payer: &Payer, model: &str) -> Result<Arc<Route>> {
+    /// With no model, it is for the calls that have no price. They need a grant too.
+    pub async fn find(&self, payer: &Payer, model: Option<&str>) -> Result<Arc<Route>> {
         self.routes
-            .get(&self.store, (payer.clone(), model.to_owned()), self.look_up(payer, model))
+            .get(&self.store, (payer.clone(), model.map(String::from)), self.look_up(payer, model))
             .await
     }
 
-    async fn look_up(&self, payer: &Payer, model: &str) -> Result<Arc<Route>> {
+    async fn look_up(&self, payer: &Payer, model: Option<&str>) -> Result<Arc<Route>> {
         let mut db = self.store.read().await?;
         let resource = resources::named(&mut db, &payer.resource).await?;
-        let grants = grants::for_payer(&mut db, payer).await?;
-        let (mut limits, mut scopes): (Vec<_>, Vec<_>) =
-            grants.into_iter().map(|grant| (grant.limit(), Some(grant.scope))).unzip();
-        if let Some(job) = payer.job {
-            let cap = Some((jobs::get(&mut db, job).await?.cap, Period::Total));
-            limits.push(Limit { account: ledger::job_account(job), cap, max_concurrency: None });
-            scopes.push(None);
+        let (limits, accounts) = limits::of(&mut db, payer, &resource).await?;
+        let mut price = Arc::default();
+        if let Some(model) = model {
+            resource.policy.require_model(&resource.id, model)?;
+            let look_up = async { Ok(Arc::new(prices::of(&mut db, &resource, model).await?)) };
+            price = self
+                .prices
+                .get(&self.store, (resource.id.clone(), model.to_owned()), look_up)
+                .await?;
         }
-        if let max_concurrency @ Some(_) = resource.max_concurrency {
-            limits.push(Limit {
-                account: format!("resource:{}", resource.id),
-                cap: None,
-                max_concurrency,
-            });
-        }
-        let accounts = limits.iter().map(|limit| limit.account.clone()).collect();
         Ok(Arc::new(Route {
-            price: prices::of(&mut db, &resource, model).await?,
+            price,
             upstream: Upstream::new(&resource, &self.clients)?,
-            bill: Arc::new(Bill { payer: payer.clone(), model: model.to_owned(), accounts }),
+            policy: resource.policy,
+            bill: Arc::new(Bill {
+                payer: payer.clone(),
+                model: model.unwrap_or("-").to_owned(),
+                accounts,
+            }),
             limits: limits.into(),
-            scopes,
         }))
     }
 }
 
-struct Cache<K, V>(Mutex<HashMap<K, Cached<V>>>);
+struct Cache<K, V> {
+    entries: Mutex<HashMap<K, Cached<V>>>,
+    /// A thousand calls that miss together make one look-up.
+    turn: tokio::sync::Mutex<()>,
+}
 
 struct Cached<V> {
     value: Arc<V>,
@@ -130,6 +111,10 @@ struct Cached<V> {
 }
 
 impl<K: Eq + Hash, V> Cache<K, V> {
+    fn new() -> Self {
+        Self { entries: Mutex::default(), turn: Default::default() }
+    }
+
     async fn get(
         &self,
         store: &Store,
@@ -139,12 +124,18 @@ impl<K: Eq + Hash, V> Cache<K, V> {
         // Read before the look-up, so that a change made during it is not missed.
         let revision = store.revision(Topic::Catalog);
         let is_fresh =
-            |cached: &&Cached<V>| cached.revision == revision && cached.at.elapsed() < KEPT_FOR;
-        if let Some(cached) = self.0.lock().get(&key).filter(is_fresh) {
-            return Ok(cached.value.clone());
+            |cached: &&Cached<V>| cached.revision >= revision && cached.at.elapsed() < KEPT_FOR;
+        let known =
+            || self.entries.lock().get(&key).filter(is_fresh).map(|cached| cached.value.clone());
+        if let Some(value) = known() {
+            return Ok(value);
+        }
+        let _turn = self.turn.lock().await;
+        if let Some(value) = known() {
+            return Ok(value);
         }
         let value = Box::pin(look_up).await?;
-        let mut entries = self.0.lock();
+        let mut entries = self.entries.lock();
         if entries.len() >= MOST_KEPT {
             entries.clear();
         }

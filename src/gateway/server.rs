@@ -1,19 +1,19 @@
-//! The gateway's HTTP face. Only the listed paths exist: any other could spend without being metered.
+//! The gateway's HTTP face. Only the listed paths exist, and those that a resource allows: any other could spend without being metered.
 
 use std::sync::Arc;
 
 use anyhow::Result;
 use axum::Router;
-use axum::extract::{Request, State};
+use axum::extract::Request;
 use axum::http::request::Parts;
 use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
 use super::api::{Api, Call, gemini_target};
+use super::listener::{self, MAX_BODY};
 use super::{Gateway, forward};
-use crate::refusal;
+use crate::{ids, refusal};
 
-const MAX_BODY: usize = 32 << 20;
 /// Of a query. Other parts could carry the client's key, or have the usage left out of the reply.
 const PASSED_ON: [&str; 8] = [
     "alt=sse",
@@ -26,24 +26,29 @@ const PASSED_ON: [&str; 8] = [
     "pageToken=",
 ];
 
+/// For a run, whose calls come through its link.
 pub fn router(gateway: Arc<Gateway>) -> Router {
-    Router::new().fallback(handle).with_state(gateway)
+    Router::new().fallback(async move |request: Request| handle(&gateway, request).await)
 }
 
-async fn handle(State(gateway): State<Arc<Gateway>>, request: Request) -> Response {
+pub(super) async fn handle(gateway: &Gateway, request: Request) -> Response {
     // Codex then falls back to plain HTTP at once.
     if request.headers().get(header::UPGRADE).is_some_and(|to| to == "websocket") {
         return StatusCode::UPGRADE_REQUIRED.into_response();
     }
     let api = match request.uri().path() {
         "/v1/chat/completions" => Api::Chat,
+        "/v1/embeddings" => Api::Embeddings,
+        path if path.ends_with(":embedContent") || path.ends_with(":batchEmbedContents") => {
+            Api::GeminiEmbeddings
+        }
         path if path.starts_with("/v1/responses") => Api::Responses,
         path if path.starts_with("/v1beta/") => Api::Gemini,
         path if path.starts_with("/v1/messages") => Api::Messages,
         _ if request.headers().contains_key("anthropic-version") => Api::Messages,
         _ => Api::Chat,
     };
-    serve(&gateway, api, request).await.unwrap_or_else(|error| {
+    serve(gateway, api, request).await.unwrap_or_else(|error| {
         api.error(refusal::status(&error), &refusal::explain(&error).to_string())
     })
 }
@@ -51,53 +56,48 @@ async fn handle(State(gateway): State<Arc<Gateway>>, request: Request) -> Respon
 async fn serve(gateway: &Gateway, api: Api, request: Request) -> Result<Response> {
     let (head, body) = request.into_parts();
     let caller = gateway.identify(key(&head)).await?;
-    let declared = head
-        .headers
-        .get(header::CONTENT_LENGTH)
-        .and_then(|length| length.to_str().ok()?.parse::<usize>().ok());
-    let body = match declared {
-        Some(length) if length > MAX_BODY => None,
-        _ => axum::body::to_bytes(body, MAX_BODY).await.ok(),
-    };
-    let Some(body) = body else {
+    let Some(body) = listener::read(body).await else {
         let message = text!("body-too-large", megabytes = MAX_BODY >> 20).to_string();
         return Ok(api.error(StatusCode::PAYLOAD_TOO_LARGE, &message));
     };
-    let version = if api == Api::Gemini { "/v1beta/" } else { "/v1/" };
+    let version =
+        if matches!(api, Api::Gemini | Api::GeminiEmbeddings) { "/v1beta/" } else { "/v1/" };
     let path = head.uri.path().strip_prefix(version).unwrap_or_default();
-    let query = head.uri.query().map(|query| {
-        query
-            .split('&')
-            .filter(|pair| PASSED_ON.iter().any(|start| pair.starts_with(start)))
-            .collect::<Vec<_>>()
-            .join("&")
-    });
-    let call = Call { api, path: path.to_owned(), query, headers: head.headers, body };
-    let operation = match api {
-        Api::Gemini if path != "models" => {
-            gemini_target(path).map_or("", |(_, method)| method).trim_start_matches("stream")
-        }
-        _ => path,
+    let query = |is_kept: fn(&&str) -> bool| {
+        head.uri.query().map(|query| query.split('&').filter(is_kept).collect::<Vec<_>>().join("&"))
     };
-    let counts = match (head.method, api, operation) {
-        (Method::POST, Api::Messages, "messages")
-        | (Method::POST, Api::Chat, "chat/completions")
-        | (Method::POST, Api::Responses, "responses")
-        | (Method::POST, Api::Gemini, "generateContent" | "GenerateContent") => {
+    let listed = query(|pair| PASSED_ON.iter().any(|start| pair.starts_with(start)));
+    let call = Call { api, path: path.to_owned(), query: listed, headers: head.headers, body };
+    let is_one_model =
+        path.strip_prefix("models/").is_some_and(|name| ids::check_name(name).is_ok());
+    let counts = match (&head.method, api, gemini_target(path).map_or(path, |(_, method)| method)) {
+        (&Method::POST, Api::Messages, "messages")
+        | (&Method::POST, Api::Chat, "chat/completions")
+        | (&Method::POST, Api::Responses, "responses")
+        | (&Method::POST, Api::Embeddings, "embeddings")
+        | (&Method::POST, Api::Gemini, "generateContent" | "streamGenerateContent")
+        | (&Method::POST, Api::GeminiEmbeddings, "embedContent" | "batchEmbedContents")
+            if gemini_target(path).is_some() == (version == "/v1beta/") =>
+        {
             return gateway.call(caller, call).await;
         }
-        (Method::POST, Api::Messages, "messages/count_tokens")
-        | (Method::POST, Api::Responses, "responses/input_tokens")
-        | (Method::POST, Api::Gemini, "countTokens") => true,
-        (Method::GET, _, "models") => false,
-        _ => refuse!(NotFound, "gateway-path-unknown"),
+        (&Method::POST, Api::Messages, "messages/count_tokens")
+        | (&Method::POST, Api::Responses, "responses/input_tokens")
+        | (&Method::POST, Api::Gemini, "countTokens") => Some(true),
+        (&Method::GET, ..) if path == "models" || is_one_model => Some(false),
+        _ => None,
     };
-    let upstream = gateway.routes.upstream(&caller.payer).await?;
+    let route = gateway.routes.find(&caller.payer, None).await?;
     let free = match counts {
-        true => upstream.post(&call.path, &call),
-        false => upstream.list_models(call.query.as_deref()),
+        Some(true) => route.upstream.post(&call.path, &call),
+        Some(false) => route.upstream.get(&call.path, call.query.as_deref()),
+        None if route.policy.allows_path(head.uri.path()) && !path.is_empty() => {
+            let call = Call { query: query(|pair| !pair.starts_with("key=")), ..call };
+            return Box::pin(gateway.pass(caller, route, head.method, call)).await;
+        }
+        None => refuse!(NotFound, "gateway-path-unknown"),
     };
-    forward::free_call(&upstream, free).await
+    Box::pin(forward::free_call(&route.upstream, free)).await
 }
 
 fn key(head: &Parts) -> &str {

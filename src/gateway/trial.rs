@@ -60,7 +60,7 @@ async fn list(resource: &Resource) -> Result<(Outcome, Text, Vec<String>)> {
         Flavor::Openai => None,
     };
     let (head, body) =
-        forward::free_call(&upstream, upstream.list_models(query)).await?.into_parts();
+        forward::free_call(&upstream, upstream.get("models", query)).await?.into_parts();
     let body = axum::body::to_bytes(body, usize::MAX).await?;
     let said = clip::line(&String::from_utf8_lossy(&body), 300);
     let is_key_wrong = head.status == 401 || said.contains("API key not valid");

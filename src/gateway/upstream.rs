@@ -76,7 +76,7 @@ impl Upstream {
         match api {
             Api::Responses => "max_output_tokens",
             Api::Chat if self.is_openai_itself() => "max_completion_tokens",
-            Api::Chat | Api::Messages | Api::Gemini => "max_tokens",
+            _ => "max_tokens",
         }
     }
 
@@ -86,6 +86,7 @@ impl Upstream {
             Api::Responses | Api::Gemini => 32_768,
             Api::Chat if self.is_openai_itself() => 16_384,
             Api::Chat | Api::Messages => 8192,
+            Api::Embeddings | Api::GeminiEmbeddings => 0,
         }
     }
 
@@ -97,7 +98,8 @@ impl Upstream {
         theirs: &HeaderMap,
     ) -> RequestBuilder {
         let mut url = self.base.clone();
-        let is_borrowed = self.flavor == Flavor::Gemini && path == Flavor::Openai.call_path();
+        let is_borrowed = self.flavor == Flavor::Gemini
+            && [Flavor::Openai.call_path(), "embeddings"].contains(&path);
         let below = if is_borrowed { "openai/" } else { "" };
         url.set_path(&format!("{}{below}{path}", self.base.path()));
         url.set_query(query.filter(|query| !query.is_empty()));
@@ -124,8 +126,19 @@ impl Upstream {
         request.header(header::CONTENT_TYPE, "application/json").body(call.body.clone())
     }
 
-    pub fn list_models(&self, query: Option<&str>) -> RequestBuilder {
-        self.request(Method::GET, "models", query, &HeaderMap::new()).timeout(FREE_CALL_TIMEOUT)
+    pub fn get(&self, path: &str, query: Option<&str>) -> RequestBuilder {
+        self.request(Method::GET, path, query, &HeaderMap::new()).timeout(FREE_CALL_TIMEOUT)
+    }
+
+    /// To a path that the resource allows, whose body may be anything.
+    pub fn pass(&self, method: Method, call: &Call) -> RequestBuilder {
+        let request = self
+            .request(method, &call.path, call.query.as_deref(), &call.headers)
+            .body(call.body.clone());
+        call.headers
+            .get(header::CONTENT_TYPE)
+            .into_iter()
+            .fold(request, |request, kind| request.header(header::CONTENT_TYPE, kind))
     }
 
     /// `None` where the provider cannot count, or does not just now.

@@ -8,8 +8,8 @@ use serde::Deserialize;
 use super::api::Api;
 use crate::budget::Usage;
 
-/// A longer line is passed on but not read. Usage comes in short ones.
-const MAX_LINE: usize = 1 << 20;
+/// A longer line is passed on but not read. The last event of Responses repeats the whole reply.
+const MAX_LINE: usize = 16 << 20;
 
 /// Spares parsing the events that hold neither usage nor an error.
 static KEYS: LazyLock<[Finder<'static>; 2]> =
@@ -103,9 +103,13 @@ impl Meter {
     pub fn read_whole(&mut self, body: &[u8]) {
         self.bytes += body.len() as u64;
         // Without `alt=sse`, Gemini's stream is one list.
-        match serde_json::from_slice::<Vec<Carrier>>(body) {
-            Ok(chunks) => chunks.into_iter().for_each(|chunk| self.read(chunk)),
-            Err(_) => self.read_json(body),
+        if body.trim_ascii_start().starts_with(b"[") {
+            serde_json::from_slice::<Vec<Carrier>>(body)
+                .into_iter()
+                .flatten()
+                .for_each(|chunk| self.read(chunk));
+        } else {
+            self.read_json(body);
         }
     }
 
@@ -123,6 +127,7 @@ impl Meter {
             }
             self.line = line;
             self.line.clear();
+            self.line.shrink_to(4096);
             chunk = &chunk[end + 1..];
         }
         self.keep(chunk);
@@ -150,6 +155,10 @@ impl Meter {
             Api::Messages => self.read_anthropic(&counts) && is_last_word,
             Api::Chat => self.read_openai(prompt_tokens.zip(completion_tokens), &counts),
             Api::Responses => self.read_openai(input_tokens.zip(output_tokens), &counts),
+            Api::Embeddings => {
+                self.read_openai(prompt_tokens.or(counts.total_tokens).zip(Some(0)), &counts)
+            }
+            Api::GeminiEmbeddings => self.read_gemini(&counts),
             // A prompt that was blocked has no candidates.
             Api::Gemini => {
                 let mut candidates = carrier.candidates.iter().flatten();

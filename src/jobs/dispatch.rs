@@ -110,8 +110,8 @@ pub async fn dispatch(
         clip::line(from.title.as_deref().or(text.lines().next()).unwrap_or_default(), MAX_TITLE);
     let id: JobId = sqlx::query_scalar(
         "INSERT INTO jobs (handle, project, title, requester, agent, resource, plan_id, branch, cap, status,
-                           template, progress, facts, created_at, updated_at, builds_on, is_quiet, reverts)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, '', ?8, ?9, ?10, ?11, ?12, ?13, ?13, ?14, ?15, ?16) RETURNING id",
+                           template, progress, facts, created_at, updated_at, builds_on, is_quiet, reverts, cap_tokens, max_concurrency)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, '', ?8, ?9, ?10, ?11, ?12, ?13, ?13, ?14, ?15, ?16, ?17, ?18) RETURNING id",
     )
     .bind(secrets::handle())
     .bind(&project.id)
@@ -126,7 +126,7 @@ pub async fn dispatch(
     // A revert rightly takes tests out, so the guard goes straight to a person.
 .bind(Json(Progress { was_warned: from.reverts.is_some(), ..Progress::new(&template) }))
     .bind(Json(Facts::default()))
-    .bind(clock::now()).bind(Json(&from.after)).bind(from.is_quiet).bind(from.reverts)
+    .bind(clock::now()).bind(Json(&from.after)).bind(from.is_quiet).bind(from.reverts).bind(project.job_budget_tokens).bind(project.job_max_concurrency)
     .fetch_one(tx.db())
     .await?;
     sqlx::query(

@@ -1,5 +1,6 @@
 //! Jobs: one task on its way through a workflow, on a branch of its own.
 
+mod budget;
 mod dispatch;
 pub mod follow_up;
 pub mod notes;
@@ -16,8 +17,9 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 
+pub use budget::{resume_after, set_budget};
 pub use dispatch::{NewJob, Provenance, dispatch};
-pub use transition::{advance, allow_host, cancel, hand_over, note_progress, raise_cap, speak_up};
+pub use transition::{advance, allow_host, cancel, hand_over, note_progress, speak_up};
 pub use view::JobView;
 
 use crate::clock::Moment;
@@ -45,6 +47,8 @@ pub struct Job {
     pub resource: Option<String>,
     pub branch: String,
     pub cap: Money,
+    pub cap_tokens: Option<i64>,
+    pub max_concurrency: Option<std::num::NonZeroU32>,
     pub cost: Money,
     /// Rises with each transition.
     pub rev: i64,
@@ -123,7 +127,7 @@ macro_rules! jobs_where {
     ($condition:literal) => {
         sqlx::query_as::<_, Job>(concat!(
             "SELECT jobs.*, (SELECT name FROM users WHERE id = requester) AS requester_name,
-                 coalesce((SELECT total FROM balances WHERE account = 'job:' || jobs.id), 0) AS cost,
+                 coalesce((SELECT usd FROM balances WHERE account = 'job:' || jobs.id), 0) AS cost,
                  (SELECT json_group_array(on_job) FROM job_waits WHERE job_id = jobs.id) AS waits_for,
                     (SELECT opened FROM pulls WHERE job_id = jobs.id) AS pull
              FROM jobs WHERE ",

@@ -9,9 +9,8 @@ use crate::catalog::{agents, rests};
 use crate::decisions::{self, Choice, Kind, Question, Rule};
 use crate::egress::Host;
 use crate::ids::{DecisionId, JobId, Subject};
-use crate::money::Money;
 use crate::notices::{self, News, Notice, Round};
-use crate::people::{Actor, Role};
+use crate::people::{self, Actor, Role};
 use crate::projects::ProjectChange;
 use crate::store::audit::{self, By};
 use crate::store::{Topic, Tx};
@@ -105,13 +104,22 @@ pub async fn advance(tx: &mut Tx, by: By<'_>, mut job: Job, event: Event) -> Res
                 let options: &[_] = match remedy {
                     Remedy::Retry | Remedy::Wait { .. } => &[Choice::Retry, Choice::Cancel],
                     Remedy::RetryOrAccept => &[Choice::Retry, Choice::Accept, Choice::Cancel],
-                    Remedy::RaiseBudget => &[Choice::Raise, Choice::Cancel],
+                    Remedy::RaiseBudget { .. } => &[Choice::Raise, Choice::Cancel],
                 };
                 let rule =
                     Rule { requester: Some(job.requester), ..Rule::for_role(Role::Operator) };
                 let decision = ask(tx, &job, Kind::Stop, options, reason, rule).await?;
-                if let Remedy::Wait { until } = remedy {
+                if let Remedy::Wait { until } | Remedy::RaiseBudget { renews_at: Some(until), .. } =
+                    remedy
+                {
                     decisions::end_at(tx, decision, until).await?;
+                }
+                // The admins, who alone can raise it, may follow no chat that has the card.
+                if matches!(remedy, Remedy::RaiseBudget { .. })
+                    && !notices::is_in_a_group(tx.db(), subject).await?
+                {
+                    let admins = people::with_role(tx.db(), Role::Admin).await?;
+                    notices::show_directly(tx, subject, Some(&job.project), &admins).await?;
                 }
                 if job.paused_until().is_none_or(is_long_off) {
                     notices::call_attention(tx, subject, decision, Round::First).await?;
@@ -254,27 +262,6 @@ pub async fn hand_over(tx: &mut Tx, actor: &Actor, id: JobId, agent: &str) -> Re
         .await?;
     audit::record(tx, actor.by(), "job.hand_over", Subject::Job(id), Some(&job.project), detail)
         .await
-}
-
-/// Adds the project's job budget to the cap once more.
-pub async fn raise_cap(tx: &mut Tx, actor: &Actor, job: &Job) -> Result<()> {
-    actor.require(Role::Admin)?;
-    let cap: Money = job.cap + projects::get(tx.db(), &job.project).await?.job_budget;
-    sqlx::query("UPDATE jobs SET cap = ? WHERE id = ?")
-        .bind(cap)
-        .bind(job.id)
-        .execute(tx.db())
-        .await?;
-    tx.wake(Topic::Catalog);
-    audit::record(
-        tx,
-        actor.by(),
-        "job.raise",
-        Subject::Job(job.id),
-        Some(&job.project),
-        json!({"from": job.cap, "to": cap}),
-    )
-    .await
 }
 
 /// Says on the card what the job is doing now, and which hosts it was refused. It is no

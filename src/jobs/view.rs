@@ -27,7 +27,7 @@ pub struct JobView {
     pub cost_usd: Money,
     /// Why it is blocked.
     pub reason: Option<String>,
-    /// It is blocked at its own budget, which an admin can raise.
+    /// It is blocked at a budget, which an admin can raise.
     pub over_budget: bool,
     /// The output that stopped it, or that is being fixed.
     pub output: Option<String>,
@@ -75,7 +75,10 @@ impl From<Job> for JobView {
             reworks: job.progress.reworks,
             cost_usd: job.cost,
             reason: job.progress.stop().map(|stop| stop.reason.to_string()),
-            over_budget: job.progress.stop().is_some_and(|stop| stop.remedy == Remedy::RaiseBudget),
+            over_budget: job
+                .progress
+                .stop()
+                .is_some_and(|stop| matches!(stop.remedy, Remedy::RaiseBudget { .. })),
             output: job.output().map(String::from),
             budget_usd: job.cap,
             doing: words(job.doing()),

@@ -65,6 +65,11 @@ pub enum Notice {
     /// All that a job's card shows only the end of.
     Output(JobId),
     WholePlan(PlanId),
+    /// As CSV.
+    Usage {
+        project: String,
+        content: String,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -116,6 +121,32 @@ pub async fn reply_to_one(
         .execute(tx.db())
         .await?;
     tx.wake(Topic::Outbox);
+    Ok(())
+}
+
+/// Tells the chats that follow `project` or show `job`. With none, it is the chat that last had its work or talk,
+/// then the admins directly, and then the project's operators.
+pub async fn tell_project(
+    tx: &mut Tx,
+    project: Option<&str>,
+    job: Option<JobId>,
+    text: Text,
+) -> Result<()> {
+    let chats = sqlx::query_scalar::<_, ChatId>(
+        "WITH places (chat, rank) AS (
+             SELECT id, 0 FROM chats WHERE project = ?1
+             UNION SELECT chat_id, 0 FROM cards WHERE subject IN ('job:' || ?2, (SELECT 'plan:' || plan_id FROM jobs WHERE id = ?2))
+             UNION SELECT chat_id, 1 FROM cards WHERE subject = (SELECT 'job:' || max(id) FROM jobs WHERE project = ?1)
+             UNION SELECT (SELECT chat_id FROM turns WHERE scope = 'project:' || ?1 ORDER BY id DESC), 2
+             UNION SELECT chats.id, iif(role = 'admin', 3, 4) FROM chats JOIN users ON users.id = user_id
+                   WHERE role = 'admin' OR role = 'operator' AND ?1 IS NOT NULL),
+         able AS (SELECT places.chat, rank, channel, chats.chat AS place FROM places JOIN chats ON id = places.chat
+                  WHERE NOT direct OR user_id IN (SELECT user_id FROM access WHERE ?1 IS NULL OR project = ?1))
+         SELECT min(chat) FROM able WHERE rank = (SELECT min(rank) FROM able) GROUP BY channel, place",
+    );
+    for chat in chats.bind(project).bind(job).fetch_all(tx.db()).await? {
+        reply(tx, &Origin { chat, message: None }, text.clone()).await?;
+    }
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use super::driver::Driver;
 use crate::attachments::{self, Stored};
 use crate::budget::Payer;
 use crate::catalog::agents::{self, Agent, ENGINEER};
-use crate::catalog::rests::{self, Rest};
+use crate::catalog::rests;
 use crate::clip;
 use crate::executors::{self, Engagement, Work};
 use crate::gateway::Fault;
@@ -40,7 +40,9 @@ impl Driver<'_> {
         };
         let (app, stage) = (self.app, self.job.stage().clone());
         let mut db = app.store.read().await?;
-        let agent = match self.cast(&mut db).await? {
+        let able = self.cast(&mut db).await?;
+        let has_backup = able.iter().any(|other| other.id != able[0].id);
+        let agent = match rests::first_free(&mut db, able).await? {
             Ok(agent) => agent,
             Err(rest) => {
                 let reason = text!("stop-paused", why = rest.text());
@@ -59,6 +61,7 @@ impl Driver<'_> {
         };
         let mut engagement =
             Engagement::new(app, &mut db, agent.clone(), &self.project, payer).await?;
+        engagement.has_backup = has_backup;
         drop(db);
         let files = self.files().await?;
         let (mut brief, last_note) = self.brief(&files, precheck).await?;
@@ -146,8 +149,8 @@ impl Driver<'_> {
         self.source.run(move |source| source.commit(&head, &changes, &agent, &message)).await
     }
 
-    /// The first agent in the stage's role that is not waiting out a limit.
-    async fn cast(&self, db: &mut Db) -> Result<Result<Agent, Rest>> {
+    /// The agents that can run the stage, with backups last.
+    async fn cast(&self, db: &mut Db) -> Result<Vec<Agent>> {
         let (job, project) = (&self.job, &self.project.id);
         let mut able = match &job.stage().role {
             Some(role) => agents::in_role(db, project, role).await?,
@@ -169,7 +172,7 @@ impl Driver<'_> {
         {
             (own.resource, own.login) = (job.resource.clone(), None);
         }
-        rests::first_free(db, able).await
+        Ok(able)
     }
 
     fn failure(&self, agent: &str, finished: &Finished) -> Option<Stop> {

@@ -142,7 +142,8 @@ pub async fn remove(tx: &mut Tx, actor: &Actor, name: &str) -> Result<User> {
         sqlx::query(forget).bind(user.id).execute(tx.db()).await?;
     }
     // The name may be given to someone else, who must not inherit what it could spend.
-    for forget in ["DELETE FROM gateway_keys WHERE scope = ?", "DELETE FROM grants WHERE scope = ?"]
+    for forget in
+        ["DELETE FROM gateway_keys WHERE scope = ?", "DELETE FROM budgets WHERE scope = ?"]
     {
         sqlx::query(forget).bind(format!("user:{}", user.name)).execute(tx.db()).await?;
     }

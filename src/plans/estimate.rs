@@ -22,7 +22,7 @@ pub struct Estimate {
 /// Each task is priced at the mean of the jobs most like it: with its workflow and agent, with either, or else of all.
 pub async fn of(db: &mut Db, project: &Project, tasks: &[Task]) -> Result<Option<Estimate>> {
     let past = sqlx::query_as::<_, (String, String, Money)>(
-        "SELECT template ->> 'name', agent, coalesce((SELECT total FROM balances WHERE account = 'job:' || id), 0)
+        "SELECT template ->> 'name', agent, coalesce((SELECT usd FROM balances WHERE account = 'job:' || id), 0)
          FROM jobs WHERE project = ? AND +status = 'done' AND reverts IS NULL ORDER BY id DESC LIMIT ?",
     );
     let past = past.bind(&project.id).bind(MOST_JOBS).fetch_all(&mut *db).await?;

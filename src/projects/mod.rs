@@ -43,6 +43,9 @@ pub struct Project {
     pub test_command: Option<String>,
     #[serde(rename = "job_budget_usd")]
     pub job_budget: Money,
+    pub job_budget_tokens: Option<i64>,
+    #[schema(value_type = Option<u32>)]
+    pub job_max_concurrency: Option<std::num::NonZeroU32>,
     #[sqlx(json)]
     #[serde(flatten)]
     pub environment: Environment,

@@ -25,7 +25,7 @@ const LOOSE_ENDS: &str = "
     DROP TABLE gone;
     DELETE FROM turns WHERE scope = 'project:' || ?1;
     DELETE FROM recaps WHERE scope = 'project:' || ?1;
-    DELETE FROM grants WHERE scope = 'project:' || ?1;
+    DELETE FROM budgets WHERE scope = 'project:' || ?1;
     DELETE FROM gateway_keys WHERE scope = 'project:' || ?1;
     DELETE FROM projects WHERE id = ?1";
 

@@ -52,6 +52,12 @@ pub struct Settings {
     /// The most that one job may spend before an admin raises it
     #[arg(long, value_name = "USD")]
     pub job_budget_usd: Option<Money>,
+    /// The same in tokens, for models that cost nothing. 0 removes it
+    #[arg(long, value_name = "N", value_parser = crate::budget::amount::tokens)]
+    pub job_budget_tokens: Option<i64>,
+    /// How many model calls one job may make at once. 0 removes it
+    #[arg(long, value_name = "N")]
+    pub job_max_concurrency: Option<u32>,
     #[command(flatten)]
     #[serde(flatten)]
     pub delivery: RemoteChange,
@@ -102,6 +108,8 @@ pub async fn draft(data: &DataDir, actor: &Actor, new: NewProject) -> Result<Dra
         template: None,
         test_command: found.test_command,
         job_budget: DEFAULT_JOB_BUDGET,
+        job_budget_tokens: None,
+        job_max_concurrency: None,
         environment: Environment::default(),
     };
     project.require_means(project.deliver)?;
@@ -218,14 +226,18 @@ async fn with_settings(db: &mut Db, mut project: Project, settings: Settings) ->
     };
     project.description = settings.description.unwrap_or(project.description);
     project.job_budget = settings.job_budget_usd.unwrap_or(project.job_budget);
+    project.job_budget_tokens =
+        settings.job_budget_tokens.or(project.job_budget_tokens).filter(|tokens| *tokens > 0);
+    project.job_max_concurrency =
+        settings.job_max_concurrency.map_or(project.job_max_concurrency, std::num::NonZeroU32::new);
     project.workflow(db).await.map(|_| project)
 }
 
 async fn save(tx: &mut Tx, actor: &Actor, action: &str, project: Project) -> Result<Project> {
     sqlx::query(
-        "INSERT INTO projects VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) ON CONFLICT DO UPDATE
+        "INSERT INTO projects VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14) ON CONFLICT DO UPDATE
          SET repo = ?2, branch = ?3, description = ?4, team = ?5, template = ?6, test_command = ?7, job_budget = ?8,
-             environment = ?9, remote = ?10, deliver = ?11",
+             environment = ?9, remote = ?10, deliver = ?11, job_budget_tokens = ?13, job_max_concurrency = ?14",
     )
     .bind(&project.id)
     .bind(&project.repo)
@@ -238,7 +250,7 @@ async fn save(tx: &mut Tx, actor: &Actor, action: &str, project: Project) -> Res
     .bind(Json(&project.environment))
     .bind(project.remote.as_ref().map(Json))
     .bind(project.deliver)
-    .bind(project.state)
+    .bind(project.state).bind(project.job_budget_tokens).bind(project.job_max_concurrency)
     .execute(tx.db())
     .await?;
     tx.wake(Topic::Catalog);

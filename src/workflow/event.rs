@@ -90,7 +90,7 @@ pub enum Event {
         stop: Stop,
     },
     Retried,
-    /// The time that it was paused for has passed.
+    /// The time that it was paused for has passed, or the budget that it stopped at has changed.
     Resumed,
     Cancelled,
 }

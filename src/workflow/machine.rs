@@ -88,7 +88,11 @@ impl Machine<'_> {
                 S::Work
             }
             (
-                S::Blocked { stop: Stop { remedy: Remedy::Wait { .. }, .. }, resume, .. },
+                S::Blocked {
+                    stop: Stop { remedy: Remedy::Wait { .. } | Remedy::RaiseBudget { .. }, .. },
+                    resume,
+                    ..
+                },
                 E::Resumed,
             ) => (**resume).clone(),
             (S::Work, E::LeftMarkers { commit, failure }) => {

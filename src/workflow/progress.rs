@@ -157,7 +157,11 @@ pub enum Remedy {
     Retry,
     /// The base fails the gate too, so a person may also let the job past it.
     RetryOrAccept,
-    RaiseBudget,
+    /// With no `budget`, the job's own. The job goes on by itself when it renews.
+    RaiseBudget {
+        budget: Option<i64>,
+        renews_at: Option<i64>,
+    },
     /// The job goes on by itself at this time.
     Wait {
         until: i64,

@@ -140,6 +140,7 @@ async fn every_route_wants_a_token_and_a_viewer_changes_nothing() {
 
     bodies["/api/plans"] = json!({"project": "shop", "tasks": []});
     bodies["/api/plans/{id}"] = json!({"drop": 1});
+    bodies["/api/budgets"] = json!({"scope": "installation", "budget_usd": 1});
     let api: Value = http()
         .get(world.url("admin", "/api/openapi.json"))
         .send()
@@ -175,6 +176,8 @@ async fn every_route_wants_a_token_and_a_viewer_changes_nothing() {
             };
             assert_eq!(request().send().await.unwrap().status(), 401, "{method} {path}");
             let expected = match (method.as_str(), path.as_str()) {
+                // An export is audited, and this test wants nothing written.
+                ("get", "/api/usage.csv") => continue,
                 ("get", path) if !for_admins.contains(&path) => 200,
                 _ => 403,
             };

@@ -6,13 +6,13 @@ use serde_json::{Value, json};
 use crate::support::model::{self, USUAL_COST};
 use crate::support::{Reply, World, assert_has, http, until};
 
-const MESSAGES: &str = "/v1/messages";
+pub const MESSAGES: &str = "/v1/messages";
 const CHAT: &str = "/v1/chat/completions";
 
 /// An outside tool with a key for the project's budget.
 pub struct Tool {
     origin: String,
-    key: String,
+    pub key: String,
     http: reqwest::Client,
 }
 
@@ -100,7 +100,7 @@ async fn fifty_dear_requests_at_once_stay_within_the_budget() {
     let error: Value = refused.json().await.unwrap();
     assert_has(
         error["error"]["message"].as_str().unwrap(),
-        &["monthly budget of $30.00", "nodgate grant add anthropic project:shop"],
+        &["monthly budget of $30.00", "nodgate budget set 1 --usd"],
     );
     assert_eq!(error["type"], "error");
 }
@@ -203,7 +203,7 @@ async fn a_job_that_loops_stops_at_its_cap_and_goes_on_when_raised() {
     let (ana, root) = (world.user("ana", "operator").await, world.user("root", "admin").await);
     ana.says("/dispatch Loop");
     let card = ana.gets_button("Raise budget").await;
-    assert_has(&card.text, &["of its $0.05 budget"]);
+    assert_has(&card.text, &["total budget of $0.05"]);
     assert!((0.04..=0.05).contains(&spent(&world).await));
 
     assert_has(&ana.presses(&card, "Raise budget").await, &["needs the admin role"]);

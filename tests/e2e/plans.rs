@@ -234,7 +234,7 @@ async fn delete_asks_first_and_leaves_the_repository_and_the_records() {
     world.run("project delete SHOP --yes").await;
     assert_eq!((world.git("for-each-ref"), world.read("shop/one")), (before, "1\n".to_owned()));
     assert!(!world.path(".local/share/nodgate/mirrors/shop.git").exists());
-    let left = ["jobs", "runs", "turns", "attachments", "cards", "grants"];
+    let left = ["jobs", "runs", "turns", "attachments", "cards", "budgets"];
     for table in left {
         let rows = sqlx::query(sqlx::AssertSqlSafe(format!("SELECT 1 FROM {table}")));
         assert_eq!(rows.fetch_all(&world.database().await).await.unwrap().len(), 0, "{table}");

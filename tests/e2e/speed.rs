@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 
+use crate::money::{MESSAGES, Tool};
 use crate::support::chat::Kind;
 use crate::support::{Reply, World, http, processes_with, until};
 
@@ -187,4 +188,45 @@ async fn from_a_press_to_the_branch() {
     }
     times.sort();
     println!("from a press to the branch: p50 {:.1?}, worst {:.1?}", times[7], times[14]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "a measurement"]
+async fn a_thousand_open_streams() {
+    let world = World::new().await;
+    world.model.script(|_| Reply::says("ok").held());
+    let (tool, mut streams) = (Tool::new(&world, "anthropic", 1e5).await, Vec::new());
+    let call = || tool.call(MESSAGES, json!({"stream": true, "system": "x".repeat(400_000)}));
+    for _ in 0..100 {
+        streams.extend(join_all((0..10).map(|_| call())).await.into_iter().map(Result::unwrap));
+    }
+    println!("1,000 open streams of 400 KB requests: {:.1} MB", world.resident_kb() / 1024.0);
+    world.model.release();
+    for stream in streams {
+        assert!(stream.text().await.unwrap().contains("message_stop"));
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "a measurement"]
+async fn calls_and_reports_with_a_million_ledger_rows() {
+    let mut world = World::new().await;
+    for rows in [0, 1_000_000] {
+        let database = world.database().await;
+        let fill = "WITH RECURSIVE n(i) AS (SELECT 1 WHERE ?1 UNION ALL SELECT i + 1 FROM n WHERE i < ?1)
+            INSERT INTO ledger SELECT NULL, unixepoch() * 1000 - i * 30000, 'anthropic', 'm', 'shop', i / 100, i / 30, 'lite', 'owner', 1000, 100, 0, 0, 4500000, 9000000, 'metered' FROM n";
+        sqlx::query(fill).bind(rows).execute(&database).await.unwrap();
+        database.close().await;
+        // The first charge after a start adds them to the daily sums.
+        world.crash_and_restart().await;
+        let (tool, mut times) = (Tool::new(&world, "anthropic", 1e5).await, Vec::new());
+        for _ in 0..2000 {
+            let start = Instant::now();
+            tool.call(MESSAGES, json!({})).await.unwrap().bytes().await.unwrap();
+            times.push(start.elapsed());
+        }
+        times.sort();
+        let report = median(async || drop(world.run("usage --by day,agent").await)).await;
+        println!("{rows} ledger rows: a call {:.2?}, `usage` {report:.1?}", times[1000]);
+    }
 }

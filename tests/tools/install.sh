@@ -63,8 +63,8 @@ if [ "$1" = test ]; then
         echo "Installing: rustfmt clippy"
         rustup component add rustfmt clippy
     fi
-    if [ ! -d tests/tools/node_modules ]; then
-        echo "Installing: the linter and type checker for the web chat's script, in tests/tools/node_modules"
+    if [ ! -d tests/tools/node_modules/openai ]; then
+        echo "Installing: the linter and type checker for the web chat's script, and the providers' SDKs, in tests/tools/node_modules"
         (cd tests/tools && npm ci --no-audit --no-fund --silent)
     fi
     described=tests/tools/node_modules/api.github.com.json

@@ -16,8 +16,8 @@ use serde_json::json;
 use super::output::{self, Output};
 use super::serve;
 use crate::budget::grants::DEFAULT_BUDGET;
-use crate::budget::ledger;
 use crate::budget::prices::NewPrice;
+use crate::budget::report;
 use crate::catalog::resources::{Flavor, Resource};
 use crate::config::Config;
 use crate::ids::JobId;
@@ -74,6 +74,7 @@ async fn play(service: &Service, mut seat: terminal::Seat, repo: &Path, out: Out
         flavor: Flavor::Anthropic,
         secret_ref: None,
         max_concurrency: None,
+        policy: Default::default(),
     };
     let price = NewPrice {
         model: model::NAME.into(),
@@ -81,6 +82,7 @@ async fn play(service: &Service, mut seat: terminal::Seat, repo: &Path, out: Out
         output: Money::dollars(15),
         cache_read: None,
         cache_write: None,
+        cache_write_1h: None,
         resource: None,
     };
     let project = NewProject {
@@ -134,7 +136,7 @@ async fn play(service: &Service, mut seat: terminal::Seat, repo: &Path, out: Out
 async fn conclude(service: &Service, job: Job, repo: &Path, out: Output) -> Result<()> {
     let app = &service.app;
     let mut db = app.store.read().await?;
-    let usage = ledger::report(&mut db, &Actor::owner()).await?;
+    let usage = report::of(&mut db, &Actor::owner(), &report::Filter::default()).await?;
     let (entries, _) = Signer::existing(&app.config.data)?.verify(&mut db).await?;
     let log = git(repo, &["log", "--format=%h %s", "main"])?;
     let tests = Command::new("sh").arg("test.sh").current_dir(repo).output()?;

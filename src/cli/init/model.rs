@@ -189,6 +189,7 @@ async fn pick_model(
         output,
         cache_read: None,
         cache_write: None,
+        cache_write_1h: None,
         resource: None,
     };
     let prices = if is_local {
@@ -260,6 +261,7 @@ impl Vendor {
             flavor: self.flavor,
             secret_ref,
             max_concurrency: None,
+            policy: Default::default(),
         }
     }
 }

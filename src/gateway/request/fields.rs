@@ -4,8 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::de::IgnoredAny;
-use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::Value;
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use crate::gateway::api::Api;
@@ -18,8 +17,8 @@ pub type Raw<'a> = Option<&'a RawValue>;
 
 #[derive(Deserialize)]
 pub struct Fields<'a> {
-    #[serde(borrow, default)]
-    pub model: Cow<'a, str>,
+    #[serde(borrow)]
+    pub model: Raw<'a>,
     #[serde(borrow, default, deserialize_with = "even_if_null")]
     max_tokens: Raw<'a>,
     #[serde(borrow, default, deserialize_with = "even_if_null")]
@@ -35,6 +34,11 @@ pub struct Fields<'a> {
     pub thinking: Raw<'a>,
     #[serde(borrow, default, alias = "contents")]
     pub messages: Vec<Message<'a>>,
+    /// Of Gemini's embeddings: one, or several.
+    #[serde(borrow)]
+    pub content: Option<Message<'a>>,
+    #[serde(borrow, default)]
+    pub requests: Vec<Embedded<'a>>,
     /// Text, or a list of items.
     #[serde(borrow)]
     pub input: Raw<'a>,
@@ -60,6 +64,12 @@ pub struct Fields<'a> {
     background: Option<bool>,
     #[serde(alias = "cachedContent")]
     cached_content: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+pub struct Embedded<'a> {
+    #[serde(borrow)]
+    pub content: Option<Message<'a>>,
 }
 
 /// A message, or an item of a Responses input.
@@ -95,49 +105,50 @@ impl Message<'_> {
 pub struct Tool<'a>(#[serde(borrow)] BTreeMap<Cow<'a, str>, &'a RawValue>);
 
 impl Tool<'_> {
-    /// Its kind, if it is one that the provider runs.
-    pub fn hosted(&self, api: Api, may_nest: bool) -> Option<String> {
+    /// Those of its kinds that the provider runs.
+    pub fn hosted(&self, api: Api, may_nest: bool) -> Vec<String> {
         if api == Api::Gemini {
             let is_function =
                 |key: &str| matches!(key, "functionDeclarations" | "function_declarations");
-            return self.0.keys().find(|key| !is_function(key)).map(Cow::to_string);
+            return self.0.keys().filter(|key| !is_function(key)).map(Cow::to_string).collect();
         }
         let text = |key| Some(self.0.get(key)?.get().trim_matches('"'));
-        match text("type")? {
-            "custom" | "function" | "null" => None,
-            "tool_search" if text("execution") == Some("client") => None,
+        match text("type").unwrap_or("null") {
+            "custom" | "function" | "null" => Vec::new(),
+            "tool_search" if text("execution") == Some("client") => Vec::new(),
             "namespace" if may_nest => {
-                match serde_json::from_str::<Vec<Tool<'_>>>(text("tools")?) {
-                    Ok(inner) => inner.iter().find_map(|tool| tool.hosted(api, false)),
-                    Err(_) => Some("namespace".to_owned()),
+                match serde_json::from_str::<Vec<Tool<'_>>>(text("tools").unwrap_or("[]")) {
+                    Ok(inner) => inner.iter().flat_map(|tool| tool.hosted(api, false)).collect(),
+                    Err(_) => vec!["namespace".to_owned()],
                 }
             }
-            kind if CLIENT_TOOLS.iter().any(|start| kind.starts_with(start)) => None,
-            kind => Some(crate::clip::line(kind, 60)),
+            kind if CLIENT_TOOLS.iter().any(|start| kind.starts_with(start)) => Vec::new(),
+            kind => vec![kind.to_owned()],
         }
     }
 }
 
 /// Gemini's `generationConfig`. It takes each key in two spellings.
-#[derive(Default, Deserialize, Serialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Generation {
     #[serde(alias = "max_output_tokens")]
     pub max_output_tokens: Option<std::num::NonZeroU32>,
-    #[serde(alias = "candidate_count", skip_serializing)]
+    #[serde(alias = "candidate_count")]
     candidate_count: Option<u64>,
-    #[serde(alias = "response_modalities", skip_serializing_if = "Option::is_none")]
+    #[serde(alias = "response_modalities")]
     response_modalities: Option<Vec<String>>,
-    #[serde(flatten)]
-    others: serde_json::Map<String, Value>,
 }
 
 impl Generation {
-    pub fn unbounded(&self) -> Option<&'static str> {
+    pub fn unbounded(&self) -> impl Iterator<Item = &'static str> {
         let mut kinds = self.response_modalities.iter().flatten();
         let is_media = kinds.any(|kind| !kind.eq_ignore_ascii_case("text"));
         let is_many = self.candidate_count.is_some_and(|count| count > 1);
-        is_many.then_some("candidateCount").or(is_media.then_some("responseModalities"))
+        is_many
+            .then_some("candidateCount")
+            .into_iter()
+            .chain(is_media.then_some("responseModalities"))
     }
 }
 
@@ -156,8 +167,8 @@ impl<'a> Fields<'a> {
         all.into_iter().filter_map(|(applies, key, raw)| applies.then_some((key, raw)))
     }
 
-    /// A feature whose cost the token counts and prices do not bound.
-    pub fn unbounded(&self) -> Option<&'static str> {
+    /// The features whose cost the token counts and prices do not bound.
+    pub fn unbounded(&self) -> impl Iterator<Item = &'static str> {
         let other_than = |value: &Option<String>, usual: &[&str]| {
             value.as_deref().is_some_and(|value| !usual.contains(&value))
         };
@@ -179,6 +190,6 @@ impl<'a> Fields<'a> {
             ("background", self.background == Some(true)),
             ("cachedContent", self.cached_content.is_some()),
         ];
-        features.into_iter().find_map(|(name, is_used)| is_used.then_some(name))
+        features.into_iter().filter_map(|(name, is_used)| is_used.then_some(name))
     }
 }

@@ -5,6 +5,7 @@
 
 mod fields;
 mod media;
+mod outline;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -13,11 +14,14 @@ use std::ops::Range;
 use anyhow::Result;
 use bytes::Bytes;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::api::{Api, Call, gemini_target};
 use fields::{Fields, Generation, Message, Raw};
 use media::Media;
+pub use outline::Outline;
 
 /// Tokens that providers add around tool definitions.
 const TOOLS_ALLOWANCE: u64 = 2000;
@@ -29,9 +33,12 @@ const LEAST_THINKING: u64 = 1024;
 const MAX_MODEL_NAME: usize = 200;
 
 pub struct Request<'a> {
-    call: &'a Call,
+    pub call: &'a Call,
+    outline: &'a Outline,
     fields: Fields<'a>,
-    generation: Generation,
+    pub model: String,
+    /// Features and tools whose cost or reach has no bound.
+    pub unbounded: Vec<String>,
     pub output_limit: Option<u64>,
     /// No tokenizer makes more than one token of a byte.
     pub input_bound: u64,
@@ -51,35 +58,42 @@ fn is_list(raw: &&RawValue) -> bool {
 }
 
 impl<'a> Request<'a> {
-    pub fn parse(call: &'a Call) -> Result<Self> {
+    pub fn parse(call: &'a Call, outline: &'a Outline) -> Result<Self> {
         let (api, body) = (call.api, &call.body[..]);
-        let mut fields: Fields<'_> =
-            serde_json::from_slice(body).map_err(|error| malformed(&error))?;
-        if let Some((model, _)) = gemini_target(&call.path) {
-            fields.model = model.into();
-        }
-        let is_named = (1..=MAX_MODEL_NAME).contains(&fields.model.len());
-        if !is_named || !body.trim_ascii_start().starts_with(b"{") {
+        // The position in an error would be the outline's.
+        let fields: Fields<'_> = serde_json::from_slice(&outline.json).map_err(|error| {
+            malformed(&serde_json::from_slice::<Fields<'_>>(body).err().unwrap_or(error))
+        })?;
+        let model = match (gemini_target(&call.path), fields.model) {
+            (Some((model, _)), _) => model.to_owned(),
+            (None, named) => named.map(read).transpose()?.unwrap_or_default(),
+        };
+        if !(1..=MAX_MODEL_NAME).contains(&model.len())
+            || !body.trim_ascii_start().starts_with(b"{")
+        {
             return Err(malformed(&"it needs a `model`"));
         }
         let generation = fields.generation_config.filter(|_| api == Api::Gemini);
         let generation: Generation = generation.map_or(Ok(None), read)?.unwrap_or_default();
-        let items: Vec<Message<'_>> = fields.input.filter(is_list).map_or(Ok(Vec::new()), read)?;
-        let messages = || fields.messages.iter().chain(&items).chain(&fields.system_instruction);
+        let items = fields.input.filter(|_| api != Api::Embeddings).filter(is_list);
+        let items: Vec<Message<'_>> = items.map_or(Ok(Vec::new()), read)?;
+        let embedded =
+            || fields.requests.iter().flat_map(|request| &request.content).chain(&fields.content);
+        let messages = || {
+            fields.messages.iter().chain(&items).chain(&fields.system_instruction).chain(embedded())
+        };
         let tools = || messages().flat_map(|item| &item.tools).chain(&fields.tools).flatten();
+        let features = fields.unbounded().chain(generation.unbounded()).map(String::from);
+        let unbounded: Vec<_> =
+            features.chain(tools().flat_map(|tool| tool.hosted(api, true))).collect();
 
-        let unbounded = fields.unbounded().or(generation.unbounded()).map(String::from);
-        if let Some(feature) = unbounded.or_else(|| tools().find_map(|tool| tool.hosted(api, true)))
-        {
-            refuse!(Invalid, "gateway-unbounded", feature = feature);
-        }
         let mut output_limit = generation.max_output_tokens;
         for limit in fields.limits(api).filter_map(|(_, raw)| raw) {
             output_limit = output_limit.max(read::<Option<NonZeroU32>>(limit)?);
         }
-        // A stored item can be as large as any document.
-        let mut media =
-            Media { images: 0, documents: items.iter().any(Message::is_reference).into() };
+        // A stored item, or what a provider's tool brings in, can be as large as any document.
+        let is_open_ended = !unbounded.is_empty() || items.iter().any(Message::is_reference);
+        let mut media = Media { images: 0, documents: is_open_ended.into() };
         for content in messages()
             .filter_map(|message| message.content)
             .filter(|raw| raw.get().starts_with(['[', '{']))
@@ -94,66 +108,83 @@ impl<'a> Request<'a> {
             + media.images * per_image
             + media.documents.min(1) * DOCUMENT_ALLOWANCE;
         let output_limit = output_limit.map(|limit| limit.get().into());
-        Ok(Self { call, fields, generation, output_limit, input_bound, has_tools })
+        Ok(Self { call, outline, fields, model, unbounded, output_limit, input_bound, has_tools })
     }
 
-    pub fn model(&self) -> &str {
-        &self.fields.model
+    /// A field as the client wrote it, long strings and all.
+    fn whole<T: DeserializeOwned>(&self, raw: Raw<'_>) -> Option<T> {
+        serde_json::from_slice(&self.call.body[self.outline.locate(raw?.get())]).ok()
     }
 
-    /// The body, limited to `output_tokens` and sure to report its usage.
+    /// The call for `model`, limited to `output_tokens` and sure to report its usage.
     /// If it has no limit yet, one goes in under `limit_key`.
-    pub fn rewrite(mut self, output_tokens: u64, limit_key: &str) -> Bytes {
-        let (api, fields) = (self.call.api, &self.fields);
-        let mut edits = Edits { body: &self.call.body, list: Vec::new() };
-        if self.output_limit != Some(output_tokens) {
+    pub fn rewrite(&self, model: &str, output_tokens: u64, limit_key: &str) -> Call {
+        let (api, fields, mut path) = (self.call.api, &self.fields, self.call.path.clone());
+        let mut edits = Edits { body: &self.call.body, outline: self.outline, list: Vec::new() };
+        match gemini_target(&self.call.path) {
+            _ if model == self.model => {}
+            Some((_, method)) => path = format!("models/{model}:{method}"),
+            None => edits.set("model", fields.model, Value::from(model).to_string()),
+        }
+        if api.has_output() && self.output_limit != Some(output_tokens) {
             for (key, raw) in fields.limits(api) {
                 let is_set = raw.is_some_and(|raw| raw.get() != "null");
                 if is_set || self.output_limit.is_none() && key == limit_key {
                     edits.set(key, raw, output_tokens.to_string());
                 }
             }
-            if let Some(thinking) =
-                fields.thinking.and_then(|raw| lowered_thinking(raw, output_tokens))
+            if let Some(thinking) = self
+                .whole(fields.thinking)
+                .and_then(|thinking| lowered_thinking(thinking, output_tokens))
             {
                 edits.set("thinking", fields.thinking, thinking);
             }
             if api == Api::Gemini {
-                self.generation.max_output_tokens = NonZeroU32::new(output_tokens as u32);
-                let lowered = serde_json::json!(self.generation).to_string();
-                edits.set("generationConfig", fields.generation_config, lowered);
+                let mut generation: Object =
+                    self.whole(fields.generation_config).unwrap_or_default();
+                generation.remove("max_output_tokens");
+                generation.insert("maxOutputTokens".to_owned(), to_raw(&output_tokens));
+                edits.set(
+                    "generationConfig",
+                    fields.generation_config,
+                    to_raw(&generation).to_string(),
+                );
             }
         }
         if api == Api::Chat && fields.stream == Some(true) {
-            let mut options = fields.stream_options.and_then(object).unwrap_or_default();
-            options.insert("include_usage".to_owned(), true.into());
-            let options = serde_json::Value::from(options).to_string();
-            edits.set("stream_options", fields.stream_options, options);
+            let mut options: Object = self.whole(fields.stream_options).unwrap_or_default();
+            options.insert("include_usage".to_owned(), to_raw(&true));
+            edits.set("stream_options", fields.stream_options, to_raw(&options).to_string());
         }
-        edits.apply()
+        Call { path, body: edits.apply(), ..self.call.clone() }
     }
 }
 
-fn object(raw: &RawValue) -> Option<serde_json::Map<String, serde_json::Value>> {
-    serde_json::from_str(raw.get()).ok()
+/// Its values stay as they were written. The order of a schema's keys matters to a model.
+type Object = BTreeMap<String, Box<RawValue>>;
+
+fn to_raw(value: &impl serde::Serialize) -> Box<RawValue> {
+    serde_json::value::to_raw_value(value).unwrap_or_default()
 }
 
 /// The provider wants a thinking budget below the output limit, and not too small.
-fn lowered_thinking(raw: &RawValue, output_tokens: u64) -> Option<String> {
-    let mut thinking = object(raw)?;
+fn lowered_thinking(
+    mut thinking: serde_json::Map<String, Value>,
+    output_tokens: u64,
+) -> Option<String> {
     thinking.get("budget_tokens")?.as_u64().filter(|budget| *budget >= output_tokens)?;
     if output_tokens / 2 < LEAST_THINKING {
         return Some(r#"{"type":"disabled"}"#.to_owned());
     }
     thinking.insert("budget_tokens".to_owned(), (output_tokens / 2).into());
-    Some(serde_json::Value::from(thinking).to_string())
+    Some(Value::from(thinking).to_string())
 }
 
 /// The path and the body with which the provider counts a call's input. Chat Completions has none.
 pub fn counting(call: &Call) -> Option<(String, Vec<u8>)> {
     let mut fields: BTreeMap<String, &RawValue> = serde_json::from_slice(&call.body).ok()?;
     let (path, kept): (_, &[_]) = match call.api {
-        Api::Chat => return None,
+        Api::Chat | Api::Embeddings | Api::GeminiEmbeddings => return None,
         Api::Messages => {
             ("messages/count_tokens", &["messages", "system", "thinking", "output_config"])
         }
@@ -176,17 +207,14 @@ pub fn counting(call: &Call) -> Option<(String, Vec<u8>)> {
 
 struct Edits<'a> {
     body: &'a Bytes,
+    outline: &'a Outline,
     list: Vec<(Range<usize>, String)>,
 }
 
 impl Edits<'_> {
-    /// `old` borrows from the body, so its address says where it is.
     fn set(&mut self, key: &str, old: Raw<'_>, value: String) {
         self.list.push(match old.map(RawValue::get) {
-            Some(old) => {
-                let start = old.as_ptr().addr() - self.body.as_ptr().addr();
-                (start..start + old.len(), value)
-            }
+            Some(old) => (self.outline.locate(old), value),
             None => {
                 let closing_brace = self.body.trim_ascii_end().len() - 1;
                 (closing_brace..closing_brace, format!(",\"{key}\":{value}"))

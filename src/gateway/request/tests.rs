@@ -8,15 +8,48 @@ fn call(api: Api, body: &str) -> Call {
     Call { api, path, query: None, headers: Default::default(), body: body.to_owned().into() }
 }
 
+fn with<T>(api: Api, body: &str, read: impl FnOnce(Request<'_>) -> T) -> Option<T> {
+    let call = call(api, body);
+    Request::parse(&call, &Outline::of(&call.body)).ok().map(read)
+}
+
 fn rewritten(api: Api, body: &str, limit: u64) -> Value {
     let key = if api == Api::Responses { "max_output_tokens" } else { "max_tokens" };
-    serde_json::from_slice(&Request::parse(&call(api, body)).unwrap().rewrite(limit, key)).unwrap()
+    serde_json::from_slice(
+        &with(api, body, |request| request.rewrite("m", limit, key).body).unwrap(),
+    )
+    .unwrap()
+}
+
+fn is_refused(api: Api, body: &str) -> bool {
+    with(api, body, |request| request.unbounded.is_empty()) != Some(true)
+}
+
+fn input_bound(api: Api, extra: &str) -> u64 {
+    with(api, &format!(r#"{{"model":"m",{extra}}}"#), |request| request.input_bound).unwrap()
 }
 
 #[test]
 fn a_request_within_its_budget_is_not_touched() {
-    let call = call(Api::Messages, r#"{ "max_tokens" : 9, "model":"m", "x": 1.10 }"#);
-    assert_eq!(Request::parse(&call).unwrap().rewrite(9, "max_tokens"), call.body);
+    let body = r#"{ "max_tokens" : 9, "model":"m", "x": 1.10 }"#;
+    assert_eq!(
+        with(Api::Messages, body, |request| request.rewrite("m", 9, "max_tokens").body).unwrap(),
+        body
+    );
+}
+
+#[test]
+fn a_rewritten_field_keeps_its_long_strings_and_their_order() {
+    let schema = format!(r#"{{"z":"{0}","a":"{0}"}}"#, "long ".repeat(99));
+    let body = format!(
+        r#"{{"contents":[{{"parts":[{schema}]}}],"generationConfig":{{"responseSchema":{schema}}}}}"#
+    );
+    let sent = with(Api::Gemini, &body, |request| request.rewrite("other", 70, "")).unwrap();
+    assert_eq!(
+        sent.body,
+        body.replace(r#""responseSchema""#, r#""maxOutputTokens":70,"responseSchema""#)
+    );
+    assert_eq!(sent.path, "models/other:generateContent");
 }
 
 #[test]
@@ -46,10 +79,7 @@ fn hosted_tools_and_stored_context_are_found_wherever_they_are() {
         (Api::Gemini, r#""generationConfig":{"maxOutputTokens":1,"max_output_tokens":9999}"#),
         (Api::Gemini, r#""cachedContent":"c""#),
     ] {
-        assert!(
-            Request::parse(&call(api, &format!(r#"{{"model":"m",{extra}}}"#))).is_err(),
-            "{extra}"
-        );
+        assert!(is_refused(api, &format!(r#"{{"model":"m",{extra}}}"#)), "{extra}");
     }
 }
 
@@ -74,7 +104,7 @@ fn what_cannot_be_bounded_is_refused() {
         r#""tools":[{"type":"web_search_20250305"}]"#,
     ] {
         let body = format!(r#"{{"model":"m",{extra}}}"#);
-        assert!(Request::parse(&call(Api::Chat, &body)).is_err(), "{body}");
+        assert!(is_refused(Api::Chat, &body), "{body}");
     }
 }
 
@@ -94,11 +124,7 @@ fn a_picture_in_a_tool_result_is_allowed_for() {
             r#""contents":[{"parts":[{"functionResponse":{"parts":[{"inlineData":{"mimeType":"image/png"}}]}}]}]"#,
         ),
     ] {
-        let call = call(api, &format!(r#"{{"model":"m",{extra}}}"#));
-        assert!(
-            (5000..DOCUMENT_ALLOWANCE).contains(&Request::parse(&call).unwrap().input_bound),
-            "{extra}"
-        );
+        assert!((5000..DOCUMENT_ALLOWANCE).contains(&input_bound(api, extra)), "{extra}");
     }
 }
 
@@ -109,8 +135,7 @@ fn what_a_few_bytes_can_name_is_allowed_a_whole_context() {
         (Api::Responses, r#""input":[{"type":"reasoning","id":"rs_1","content":[]}]"#),
         (Api::Gemini, r#""contents":[{"parts":{"fileData":{"fileUri":"a-film"}}}]"#),
     ] {
-        let call = call(api, &format!(r#"{{"model":"m",{extra}}}"#));
-        assert!(Request::parse(&call).unwrap().input_bound > DOCUMENT_ALLOWANCE, "{extra}");
+        assert!(input_bound(api, extra) > DOCUMENT_ALLOWANCE, "{extra}");
     }
 }
 
@@ -121,7 +146,7 @@ fn deep_nesting_is_an_error_and_not_a_crash() {
         r#"[{"content":"#.repeat(50_000),
         "}]".repeat(50_000)
     );
-    assert!(Request::parse(&call(Api::Messages, &body)).is_err());
+    assert!(is_refused(Api::Messages, &body));
 }
 
 proptest! {
@@ -129,7 +154,7 @@ proptest! {
 
     #[test]
     fn the_limit_and_the_usage_report_always_hold(
-        text in ".{0,40}",
+        text in ".{0,400}",
         limits in prop::array::uniform2(prop::option::of(prop::option::of(1..5000u64))),
         options in prop::sample::select(vec![None, Some(json!(null)), Some(json!({"include_usage": false}))]),
         allowed in 1..5000u64,

@@ -122,6 +122,8 @@ impl Model {
                 "/v1/messages/count_tokens",
                 post(async |body: String| Json(json!({"input_tokens": body.len() / 4}))),
             )
+            .route("/v1/embeddings", post(answer))
+            .route("/v1/files", post(async || Json(json!({"id": "file"}))))
             .route("/v1/models", get(list));
         let (listener, url) = listen_at(address).await;
         serve_on(listener, router.with_state(shared.clone()));

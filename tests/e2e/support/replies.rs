@@ -18,6 +18,15 @@ pub fn write(path: &str, reply: &Reply, request: &Value) -> Written {
         "/v1/messages" => messages(reply, request, &id, usage),
         "/v1/chat/completions" => chat(reply, request, &id, usage),
         "/v1/responses" => responses(reply, &id, usage),
+        // 0.5, in base64.
+        "/v1/embeddings" => (
+            json!({"data": [{"embedding": "AAAAPw=="}], "usage": {"prompt_tokens": usage.0, "total_tokens": usage.0}}),
+            Vec::new(),
+        ),
+        _ if path.ends_with(":batchEmbedContents") => (
+            json!({"embeddings": [{"values": [0.5]}], "usageMetadata": {"promptTokenCount": usage.0}}),
+            Vec::new(),
+        ),
         _ => gemini(reply, usage),
     }
 }

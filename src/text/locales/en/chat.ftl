@@ -57,7 +57,7 @@ syntax-reject = `{ $cmd }reject N REASON`
 syntax-retry = `{ $cmd }retry N [agent:NAME] [HINT]`
 syntax-raise = `{ $cmd }raise N`
 syntax-cancel = `{ $cmd }cancel N`
-syntax-usage = `{ $cmd }usage`
+syntax-usage = `{ $cmd }usage [day|job|agent|person|model|scores|csv]`
 syntax-use = `{ $cmd }use PROJECT`
 syntax-new = `{ $cmd }new`
 syntax-language = `{ $cmd }language [CODE]`
@@ -125,7 +125,29 @@ jobs-heading =
        *[other] { $project }: recent jobs
     }
 job-line = #{ $job } { $title } · { $state } · { $cost }
-usage-line = { $scope } has spent { $spent } of its { $period } budget of { $cap } on { $resource }.
+usage-line =
+    { $name } · { $cost } · { $requests ->
+        [one] 1 call
+       *[other] { $requests } calls
+    } · { $precision }
+usage-precision =
+    { $precision ->
+        [metered] metered
+        [estimated] estimated
+        [orphaned] held in full
+        [unmetered] not metered
+       *[other] self-reported
+    }
+usage-heading = { $project } has spent { $cost } in { $month }.
+usage-more = There are more. `{ $cmd }usage csv` has them all.
+usage-how = For this month in detail, add `day`, `job`, `agent`, `person`, `model` or `csv`. `{ $cmd }usage scores` compares the agents.
+usage-caption = What { $project } has spent this month
+score-heading =
+    { $count ->
+        [0] No job in { $project } has ended yet.
+       *[other] How the agents have done in { $project }:
+    }
+score-line = { $agent } · { $percent }% of { $jobs } passed first time · { $merged } merged, at { $cost } each
 usage-none = { $project } has no budget yet. An admin can give it one with `nodgate grant add RESOURCE project:{ $project }`.
 inbox-heading =
     { $count ->

@@ -52,7 +52,7 @@ syntax-reject = `{ $cmd }reject N REASON`
 syntax-retry = `{ $cmd }retry N [agent:NAME] [HINT]`
 syntax-raise = `{ $cmd }raise N`
 syntax-cancel = `{ $cmd }cancel N`
-syntax-usage = `{ $cmd }usage`
+syntax-usage = `{ $cmd }usage [day|job|agent|person|model|scores|csv]`
 syntax-use = `{ $cmd }use PROJECT`
 syntax-new = `{ $cmd }new`
 syntax-language = `{ $cmd }language [CODE]`
@@ -120,7 +120,25 @@ jobs-heading =
        *[other] { $project }：最近のジョブ
     }
 job-line = #{ $job } { $title } · { $state } · { $cost }
-usage-line = { $scope } は { $resource } の{ $period }予算 { $cap } のうち { $spent } を使用しました。
+usage-line = { $name } · { $cost } · { $requests } 回 · { $precision }
+usage-precision =
+    { $precision ->
+        [metered] 実測
+        [estimated] 推定
+        [orphaned] 確保額で計上
+        [unmetered] 計測なし
+       *[other] 自己申告
+    }
+usage-heading = { $project } の { $month } の支出は { $cost } です。
+usage-more = 続きがあります。`{ $cmd }usage csv` ですべて取得できます。
+usage-how = 今月の内訳は `day`、`job`、`agent`、`person`、`model`、`csv` を付けてください。`{ $cmd }usage scores` でエージェントを比較できます。
+usage-caption = { $project } の今月の支出
+score-heading =
+    { $count ->
+        [0] { $project } に終了したジョブはまだありません。
+       *[other] { $project } でのエージェントの成績：
+    }
+score-line = { $agent } · { $jobs } 件中 { $percent }% が一発合格 · マージ { $merged } 件、1 件あたり { $cost }
 usage-none = { $project } にはまだ予算がありません。管理者が `nodgate grant add RESOURCE project:{ $project }` で設定できます。
 inbox-heading =
     { $count ->

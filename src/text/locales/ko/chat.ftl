@@ -52,7 +52,7 @@ syntax-reject = `{ $cmd }reject N REASON`
 syntax-retry = `{ $cmd }retry N [agent:NAME] [HINT]`
 syntax-raise = `{ $cmd }raise N`
 syntax-cancel = `{ $cmd }cancel N`
-syntax-usage = `{ $cmd }usage`
+syntax-usage = `{ $cmd }usage [day|job|agent|person|model|scores|csv]`
 syntax-use = `{ $cmd }use PROJECT`
 syntax-new = `{ $cmd }new`
 syntax-language = `{ $cmd }language [CODE]`
@@ -120,7 +120,25 @@ jobs-heading =
        *[other] { $project }: 최근 작업
     }
 job-line = #{ $job } { $title } · { $state } · { $cost }
-usage-line = { $scope }의 { $resource } { $period } 예산 { $cap } 중 { $spent } 사용했습니다.
+usage-line = { $name } · { $cost } · { $requests }회 · { $precision }
+usage-precision =
+    { $precision ->
+        [metered] 실측
+        [estimated] 추정
+        [orphaned] 예약액으로 계산
+        [unmetered] 측정 안 됨
+       *[other] 자체 보고
+    }
+usage-heading = { $project }의 { $month } 지출은 { $cost }입니다.
+usage-more = 더 있습니다. `{ $cmd }usage csv`로 모두 받을 수 있습니다.
+usage-how = 이번 달 내역은 `day`, `job`, `agent`, `person`, `model`, `csv`를 덧붙이세요. `{ $cmd }usage scores`로 에이전트를 비교할 수 있습니다.
+usage-caption = { $project }의 이번 달 지출
+score-heading =
+    { $count ->
+        [0] { $project }에는 아직 끝난 작업이 없습니다.
+       *[other] { $project }에서 에이전트의 성적:
+    }
+score-line = { $agent } · { $jobs }개 중 { $percent }% 한 번에 통과 · { $merged }개 병합, 개당 { $cost }
 usage-none = { $project }에는 아직 예산이 없습니다. 관리자가 `nodgate grant add RESOURCE project:{ $project }` 명령으로 설정할 수 있습니다.
 inbox-heading =
     { $count ->

@@ -52,7 +52,7 @@ syntax-reject = `{ $cmd }reject N REASON`
 syntax-retry = `{ $cmd }retry N [agent:NAME] [HINT]`
 syntax-raise = `{ $cmd }raise N`
 syntax-cancel = `{ $cmd }cancel N`
-syntax-usage = `{ $cmd }usage`
+syntax-usage = `{ $cmd }usage [day|job|agent|person|model|scores|csv]`
 syntax-use = `{ $cmd }use PROJECT`
 syntax-new = `{ $cmd }new`
 syntax-language = `{ $cmd }language [CODE]`
@@ -120,7 +120,25 @@ jobs-heading =
        *[other] { $project }：最近的作业
     }
 job-line = #{ $job } { $title } · { $state } · { $cost }
-usage-line = { $scope } 在 { $resource } 上的{ $period }预算为 { $cap }，已花费 { $spent }。
+usage-line = { $name } · { $cost } · { $requests } 次调用 · { $precision }
+usage-precision =
+    { $precision ->
+        [metered] 实测
+        [estimated] 估计
+        [orphaned] 按预留额计
+        [unmetered] 未计量
+       *[other] 自行报告
+    }
+usage-heading = { $project } 在 { $month } 已花费 { $cost }。
+usage-more = 还有更多。`{ $cmd }usage csv` 有完整内容。
+usage-how = 本月明细请加上 `day`、`job`、`agent`、`person`、`model` 或 `csv`。`{ $cmd }usage scores` 可比较各智能体。
+usage-caption = { $project } 本月的花费
+score-heading =
+    { $count ->
+        [0] { $project } 还没有结束的作业。
+       *[other] 各智能体在 { $project } 的表现：
+    }
+score-line = { $agent } · { $jobs } 个中 { $percent }% 一次通过 · 合并 { $merged } 个，每个 { $cost }
 usage-none = { $project } 还没有预算。管理员可用 `nodgate grant add RESOURCE project:{ $project }` 设置。
 inbox-heading =
     { $count ->

@@ -52,7 +52,7 @@ syntax-reject = `{ $cmd }reject N REASON`
 syntax-retry = `{ $cmd }retry N [agent:NAME] [HINT]`
 syntax-raise = `{ $cmd }raise N`
 syntax-cancel = `{ $cmd }cancel N`
-syntax-usage = `{ $cmd }usage`
+syntax-usage = `{ $cmd }usage [day|job|agent|person|model|scores|csv]`
 syntax-use = `{ $cmd }use PROJECT`
 syntax-new = `{ $cmd }new`
 syntax-language = `{ $cmd }language [CODE]`
@@ -120,7 +120,25 @@ jobs-heading =
        *[other] { $project }：最近的工作
     }
 job-line = #{ $job } { $title } · { $state } · { $cost }
-usage-line = { $scope } 在 { $resource } 的{ $period }預算為 { $cap }，已花費 { $spent }。
+usage-line = { $name } · { $cost } · { $requests } 次呼叫 · { $precision }
+usage-precision =
+    { $precision ->
+        [metered] 實測
+        [estimated] 估計
+        [orphaned] 以預留額計
+        [unmetered] 未計量
+       *[other] 自行回報
+    }
+usage-heading = { $project } 在 { $month } 已花費 { $cost }。
+usage-more = 還有更多。`{ $cmd }usage csv` 有完整內容。
+usage-how = 本月明細請加上 `day`、`job`、`agent`、`person`、`model` 或 `csv`。`{ $cmd }usage scores` 可比較各代理。
+usage-caption = { $project } 本月的花費
+score-heading =
+    { $count ->
+        [0] { $project } 還沒有結束的工作。
+       *[other] 各代理在 { $project } 的表現：
+    }
+score-line = { $agent } · { $jobs } 項中 { $percent }% 一次通過 · 合併 { $merged } 項，每項 { $cost }
 usage-none = { $project } 還沒有預算。管理員可用 `nodgate grant add RESOURCE project:{ $project }` 設定。
 inbox-heading =
     { $count ->
