@@ -366,7 +366,8 @@ CREATE TABLE cards (
     message_id TEXT,
     wanted_rev INTEGER NOT NULL DEFAULT 1,
     sent_rev   INTEGER NOT NULL DEFAULT 0,
-    urgent_rev INTEGER NOT NULL DEFAULT 0
+    urgent_rev INTEGER NOT NULL DEFAULT 0,
+    is_out     INTEGER NOT NULL DEFAULT 0 -- a plan's is on its way, so someone may have seen it
 ) STRICT;
 CREATE INDEX cards_by_subject ON cards (subject);
 CREATE INDEX cards_by_message ON cards (chat_id, message_id);

@@ -12,6 +12,14 @@ pub fn line(text: &str, max: usize) -> String {
     head(&words.join(" "), max)
 }
 
+/// `text` without its first line, if that is `title`.
+pub fn below<'a>(text: &'a str, title: &str) -> &'a str {
+    text.strip_prefix(title)
+        .filter(|rest| rest.is_empty() || rest.starts_with(['\r', '\n']))
+        .unwrap_or(text)
+        .trim()
+}
+
 /// The first `max` characters at most.
 pub fn head(text: &str, max: usize) -> String {
     if text.chars().nth(max).is_none() {

@@ -111,7 +111,7 @@ async fn stop(tx: &mut Tx, by: By<'_>, project: &str) -> Result<()> {
 pub async fn follow(tx: &mut Tx, by: By<'_>, project: &str) -> Result<()> {
     let (mut state, mut standing) =
         (projects::get(tx.db(), project).await?.state, plans::standing(tx.db(), project).await?);
-    if state == State::Running && !standing.has_open_tasks {
+    if !standing.has_open_tasks {
         standing.has_summary |= summary::ask(tx, project).await?;
     }
     while let Some(due) = state.due(standing) {

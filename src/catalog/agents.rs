@@ -88,7 +88,7 @@ pub struct Assignment {
     pub agent: String,
     /// planner, engineer, reviewer, or any role that a template names
     pub role: String,
-    /// Keep those who have the role. This one works while they are all at a rate limit or a quota
+    /// Keep those who have the role. This one works while they are all at a rate limit, a quota or an outage
     #[arg(long)]
     #[serde(default)]
     pub backup: bool,

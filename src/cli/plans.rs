@@ -97,7 +97,7 @@ fn describe(plan: &Value) -> String {
     }
     if !estimate.is_null() {
         text += &format!(
-            "About {}, going by {} past jobs.\n",
+            "About {}, going by past jobs ({}).\n",
             cell(estimate, "cost_usd"),
             estimate["jobs"]
         );

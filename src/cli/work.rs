@@ -180,6 +180,7 @@ fn describe(job: &Value) -> String {
         "branch",
         "commit",
         "pull_request",
+        "pull_request_status",
         "merged",
         "changes",
         "checks",

@@ -197,8 +197,19 @@ impl Sender<'_> {
             reply_to,
             only_for: None,
         };
-        card.message_id =
-            self.put(delivery, card.message_id.clone(), &message).await?.or(card.message_id);
+        // `run` must not confirm a plan whose card is still waiting its turn, and may come before the platform answers.
+        let is_new_plan = card.message_id.is_none() && matches!(card.subject, Subject::Plan(_));
+        let mark_out = async |is_out| {
+            store.change(async |tx| sending::mark_out(tx, card.id, is_out).await).await
+        };
+        if is_new_plan {
+            mark_out(true).await?;
+        }
+        let sent = self.put(delivery, card.message_id.clone(), &message).await;
+        if is_new_plan && !matches!(sent, Ok(Some(_))) {
+            mark_out(false).await?;
+        }
+        card.message_id = sent?.or(card.message_id);
         card.sent_rev = card.wanted_rev;
         let mut tx = store.write_quickly().await?;
         sending::mark_card(&mut tx, &card).await?;

@@ -39,6 +39,9 @@ impl Exchange<'_> {
                 let plan =
                     self.waiting_plan(tx).await?.ok_or_else(|| refusal!(NotFound, "plan-none"))?;
                 require_seen(&plan, said)?;
+                if !notices::sending::is_out(tx.db(), plan.subject).await? {
+                    refuse!(Conflict, "answer-too-early");
+                }
                 answers::give(
                     tx,
                     actor,

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Checks, Client, FailedCheck, Forge, MOST_LOGS, NewPull, Pull, Remark, Seen, State};
+use crate::refusal::{self, RefusalKind};
 use crate::workflow::CommitId;
 
 pub const HEADERS: &[(&str, &str)] =
@@ -98,6 +99,8 @@ struct CheckRun {
     output: Value,
     #[serde(default)]
     app: Value,
+    /// Of a job in Actions, which has the same id as its check run.
+    run_id: Option<u64>,
 }
 
 #[derive(Deserialize)]
@@ -106,6 +109,23 @@ struct CommitStatus {
     state: String,
     context: String,
     description: Option<String>,
+}
+
+impl GitHub {
+    /// A fine-grained token cannot read checks, but it can read the jobs behind those of Actions.
+    async fn actions(&self, commit: &CommitId) -> Result<Vec<CheckRun>> {
+        let mut jobs = Vec::new();
+        for run in self
+            .api
+            .list::<Value>("actions/runs", &[("head_sha", &commit.0)], "/workflow_runs")
+            .await?
+        {
+            jobs.extend(
+                self.api.list(&format!("actions/runs/{}/jobs", run["id"]), &[], "/jobs").await?,
+            );
+        }
+        Ok(jobs)
+    }
 }
 
 #[async_trait]
@@ -165,7 +185,12 @@ impl Forge for GitHub {
     async fn checks(&self, pull: &Pull, seen: &Seen) -> Result<Checks> {
         let commit = format!("commits/{}", pull.head);
         let mut runs: Vec<CheckRun> =
-            self.api.list(&format!("{commit}/check-runs"), &[], "/check_runs").await?;
+            match self.api.list(&format!("{commit}/check-runs"), &[], "/check_runs").await {
+                Err(error) if refusal::kind_of(&error) == Some(RefusalKind::Denied) => {
+                    self.actions(&pull.head).await?
+                }
+                runs => runs?,
+            };
         let mut statuses: Vec<CommitStatus> =
             self.api.list(&format!("{commit}/status"), &[], "/statuses").await?;
         if runs.iter().any(|run| run.status == "queued" || run.status == "in_progress") {
@@ -200,7 +225,9 @@ impl Forge for GitHub {
                 .iter()
                 .filter_map(|part| run.output[part].as_str().map(String::from))
                 .collect();
-            if run.app["slug"] == "github-actions" && failed.len() < MOST_LOGS {
+            if (run.app["slug"] == "github-actions" || run.run_id.is_some())
+                && failed.len() < MOST_LOGS
+            {
                 parts.extend(self.api.log(&format!("actions/jobs/{}/logs", run.id)).await);
             }
             failed.push(FailedCheck { name: run.name, output: parts.join("\n") });

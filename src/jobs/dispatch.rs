@@ -56,6 +56,8 @@ pub struct Provenance {
     pub background: String,
     pub is_quiet: bool,
     pub reverts: Option<JobId>,
+    /// For a project that merges locally: how the job that it reverts was delivered.
+    pub delivery: Option<Delivery>,
 }
 
 pub async fn dispatch(
@@ -87,6 +89,7 @@ pub async fn dispatch(
     template.inherit(project.test_command.as_deref()).map_err(missing)?;
     // `merge` stands for however the project's work lands, so that one template serves every project.
     template.redirect(Delivery::Merge, project.deliver);
+    template.redirect(Delivery::Merge, from.delivery.unwrap_or(Delivery::Merge));
     template.delivery().map_or(Ok(()), |delivery| project.require_means(delivery))?;
     for stage in template.stages.iter().filter(|stage| stage.gate == Gate::HumanApprove) {
         let rule = Rule::for_approval(&stage.approval, actor.user.id);

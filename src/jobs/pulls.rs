@@ -2,14 +2,18 @@
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use sqlx::types::Json;
 
 use super::Job;
-use crate::forge::{Pull, Seen};
+use crate::forge::{self, Forge, Pull, Seen, State};
 use crate::ids::{JobId, Subject};
 use crate::notices::{self, News};
+use crate::projects::Project;
+use crate::refusal::Outage;
 use crate::secrets;
-use crate::store::{Db, Topic, Tx};
+use crate::store::audit::{self, By};
+use crate::store::{Db, Store, Topic, Tx};
 use crate::text::Text;
 
 /// What a job's card says of it.
@@ -53,6 +57,46 @@ pub async fn set_seen(tx: &mut Tx, job: JobId, seen: &Seen) -> Result<()> {
         .bind(job)
         .execute(tx.db())
         .await?;
+    Ok(())
+}
+
+/// For a job that has ended without it.
+pub async fn close(store: &Store, forge: &dyn Forge, job: &Job) -> Result<()> {
+    let open = forge.find(&job.pull_branch()).await?.filter(|pull| pull.state == State::Open);
+    if let Some(pull) = &open {
+        forge.close(pull.number).await?;
+    }
+    let mut tx = store.write().await?;
+    if let Some(pull) = open {
+        describe(&mut tx, job, &pull, None).await?;
+        let (subject, detail) = (Subject::Job(job.id), json!({"url": pull.url}));
+        audit::record(
+            &mut tx,
+            By::SERVICE,
+            "job.pull_request_close",
+            subject,
+            Some(&job.project),
+            detail,
+        )
+        .await?;
+    }
+    stop_following(&mut tx, job.id).await?;
+    tx.commit().await
+}
+
+/// Before a project loses its remote. A forge that refuses must not keep it for ever.
+pub async fn close_abandoned(store: &Store, project: &Project) -> Result<()> {
+    project.require_idle(&mut *store.read().await?).await?;
+    let left = followed(&mut *store.read().await?, &project.id).await?;
+    for (job, _) in left {
+        let job = super::get(&mut *store.read().await?, job).await?;
+        match async { close(store, &*forge::of(project.remote.as_ref())?, &job).await }.await {
+            Err(error) if !error.is::<Outage>() => {
+                tracing::warn!("the pull request of job {} stays open: {error}", job.id)
+            }
+            closed => closed?,
+        }
+    }
     Ok(())
 }
 

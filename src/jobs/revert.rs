@@ -28,6 +28,11 @@ pub async fn dispatch(
         refuse!(Conflict, "revert-exists", job = &id, other = &other);
     }
     let text = prompt!("revert", title = merged.title, commit = commit, job = id);
-    let from = Provenance { origin, reverts: Some(id), ..Provenance::default() };
+    let from = Provenance {
+        origin,
+        reverts: Some(id),
+        delivery: merged.template.delivery(),
+        ..Provenance::default()
+    };
     super::dispatch(tx, actor, sandbox, NewJob::of(&merged.project, text), from).await
 }

@@ -57,6 +57,8 @@ pub struct JobView {
     pub merged: Option<String>,
     /// Its address.
     pub pull_request: Option<String>,
+    /// How its checks stand, or why it cannot be read.
+    pub pull_request_status: Option<String>,
     /// It waits for that to be merged, and for no decision here.
     pub offered: bool,
     pub plan: Option<PlanId>,
@@ -93,6 +95,7 @@ impl From<Job> for JobView {
                 .is_some_and(|stop| stop.remedy == Remedy::RetryOrAccept),
             merged: job.progress.landed().map(ToString::to_string),
             pull_request: job.pull.as_ref().map(|pull| pull.url.clone()),
+            pull_request_status: job.pull.as_ref().and_then(|pull| pull.note.clone()).map(words),
             plan: job.plan_id,
             offered: job.progress.step == Step::Offered,
             resumes_at: job.paused_until().map(Moment),

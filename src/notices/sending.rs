@@ -98,6 +98,23 @@ pub async fn mark_card(tx: &mut Tx, card: &Card) -> Result<()> {
     Ok(())
 }
 
+pub async fn mark_out(tx: &mut Tx, card: CardId, is_out: bool) -> Result<()> {
+    sqlx::query("UPDATE cards SET is_out = ? WHERE id = ?")
+        .bind(is_out)
+        .bind(card)
+        .execute(tx.db())
+        .await?;
+    Ok(())
+}
+
+pub async fn is_out(db: &mut Db, subject: Subject) -> Result<bool> {
+    Ok(sqlx::query("SELECT 1 FROM cards WHERE subject = ? AND is_out")
+        .bind(subject.to_string())
+        .fetch_optional(db)
+        .await?
+        .is_some())
+}
+
 pub async fn mark_about(
     tx: &mut Tx,
     chat: ChatId,

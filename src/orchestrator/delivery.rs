@@ -28,6 +28,7 @@ impl Driver<'_> {
         let message = format!("{}\n\n{}", self.job.title, self.commit_body().await?);
         let (author, branch, (base, head)) =
             (self.job.requester_name.clone(), self.job.branch.clone(), self.range());
+        let offered = self.job.progress.offered.clone();
         let prepare = move |source: &Source| {
             // Refuses if someone has added to the branch, as their commit would be left out.
             source.save(&branch, &head)?;
@@ -40,6 +41,12 @@ impl Driver<'_> {
                     commit: combination.commit,
                     conflict: conflict(combination.conflicts),
                 });
+            }
+            // A push that changes nothing would only void the pull request's approvals.
+            if let Some(commit) = offered
+                && source.tree_of(&commit)? == source.tree_of(&head)?
+            {
+                return Ok(Event::Landing { commit });
             }
             let commit = source.squash(&base, &head, &author, &message)?;
             Ok(commit.map_or(Event::NothingToDeliver, |commit| Event::Landing { commit }))
@@ -109,10 +116,7 @@ impl Driver<'_> {
     async fn commit_body(&self) -> Result<String> {
         let (job, mut db) = (&self.job, self.app.store.read().await?);
         let (request, _) = jobs::request(&mut db, job.id).await?;
-        let rest = request
-            .strip_prefix(&job.title)
-            .filter(|rest| rest.is_empty() || rest.starts_with(['\r', '\n']));
-        let body = clip::head(rest.unwrap_or(&request).trim(), MAX_BODY);
+        let body = clip::head(clip::below(&request, &job.title), MAX_BODY);
         let approver = decisions::approver(&mut db, Subject::Job(job.id)).await?;
         let approved_by = approver.map(|name| format!("Approved-by: {name}\n")).unwrap_or_default();
         let agents: String = runs::authors(&mut db, job.id)

@@ -7,20 +7,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use serde_json::json;
 
 use super::agent::MAX_FEEDBACK;
 use super::delivery;
 use crate::app::App;
 use crate::forge::{self, Checks, Forge, Pull, Seen, State};
-use crate::ids::Subject;
 use crate::jobs::pulls::{self, Opened};
 use crate::jobs::{self, Job, notes};
 use crate::projects::{self, Project};
 use crate::refusal::{self, Outage};
 use crate::repo::Source;
 use crate::store::Topic;
-use crate::store::audit::{self, By};
+use crate::store::audit::By;
 use crate::text::Text;
 use crate::workflow::{CommitId, Event, Failure, FailureKind, Step};
 use crate::{clip, clock, workers};
@@ -78,7 +76,7 @@ impl Look<'_> {
     async fn take(mut self) -> Result<()> {
         let job = self.job;
         if job.status().has_ended() {
-            return self.close().await;
+            return pulls::close(&self.app.store, self.forge, job).await;
         }
         let Some(opened) = &job.pull else { return Ok(()) };
         let (pull, seen_before) = (self.forge.get(opened.number).await?, self.seen.len());
@@ -110,32 +108,6 @@ impl Look<'_> {
         if let Some(event) = event {
             jobs::advance(&mut tx, By::SERVICE, now, event).await?;
         }
-        tx.commit().await
-    }
-
-    /// For a job that has ended without it.
-    async fn close(&self) -> Result<()> {
-        let job = self.job;
-        let open =
-            self.forge.find(&job.pull_branch()).await?.filter(|pull| pull.state == State::Open);
-        if let Some(pull) = &open {
-            self.forge.close(pull.number).await?;
-        }
-        let mut tx = self.app.store.write().await?;
-        if let Some(pull) = open {
-            pulls::describe(&mut tx, job, &pull, None).await?;
-            let (subject, detail) = (Subject::Job(job.id), json!({"url": pull.url}));
-            audit::record(
-                &mut tx,
-                By::SERVICE,
-                "job.pull_request_close",
-                subject,
-                Some(&job.project),
-                detail,
-            )
-            .await?;
-        }
-        pulls::stop_following(&mut tx, job.id).await?;
         tx.commit().await
     }
 

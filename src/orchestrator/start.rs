@@ -11,21 +11,21 @@ use crate::workflow::{Event, Step};
 
 impl Driver<'_> {
     /// The base branch's tip, which has its dependencies' work. To that comes the work of those that
-    /// delivered only to their own branch, or the undoing of the job that it reverts.
+    /// delivered elsewhere or only to their own branch, or the undoing of the job that it reverts.
     pub async fn start(&mut self) -> Result<Event> {
         let mut db = self.app.store.read().await?;
         if let Some(problem) = attachments::problem(&mut db, Owner::Job(self.job.id)).await? {
             refuse!(Invalid, "stop-attachment", problem = problem);
         }
-        let (mut undelivered, mut reverted) = (Vec::new(), None);
+        let (mut dependencies, mut reverted) = (Vec::new(), None);
         for id in &self.job.builds_on {
             let earlier = jobs::get(&mut db, *id).await?.progress;
-            if earlier.step == (Step::Done { landed: None }) && earlier.head != earlier.base {
-                undelivered.push((earlier.base, earlier.head));
+            if matches!(earlier.step, Step::Done { .. }) && earlier.head != earlier.base {
+                dependencies.push(earlier);
             }
         }
         if let Some(id) = self.job.reverts {
-            reverted = jobs::get(&mut db, id).await?.progress.landed().cloned();
+            reverted = Some(jobs::get(&mut db, id).await?.progress);
         }
         drop(db);
 
@@ -34,11 +34,11 @@ impl Driver<'_> {
         let start = move |source: &Source| {
             let base = source.ready_tip()?;
             let mut start = match reverted {
-                Some(commit) => source.revert(&commit, &base)?,
+                Some(merged) => source.revert(&merged, &base)?,
                 None => Combination { commit: base.clone(), conflicts: Vec::new() },
             };
-            for (from, to) in undelivered {
-                let joined = source.combine(&from, &to, &start.commit)?;
+            for earlier in dependencies {
+                let Some(joined) = source.build_on(&earlier, &start.commit)? else { continue };
                 start.commit = joined.commit;
                 start.conflicts.extend(joined.conflicts);
             }

@@ -20,7 +20,7 @@ use crate::ids::{ChatId, PlanId, Subject};
 use crate::jobs::{self, NewJob, Provenance};
 use crate::notices::{self, News, Origin};
 use crate::people::{Actor, Role};
-use crate::projects::{self, Standing};
+use crate::projects::{self, Standing, State};
 use crate::refusal::RefusalKind;
 use crate::runner::Sandbox;
 use crate::store::audit::By;
@@ -79,6 +79,9 @@ pub async fn propose(
 ) -> Result<Plan> {
     let project = projects::named(tx.db(), asker, project).await?;
     asker.require(Role::Operator)?;
+    if project.state == State::Closed {
+        project.require_open()?;
+    }
     tasks::check(&mut tasks).map_err(|fault| RefusalKind::Invalid.with(fault))?;
     resolve(tx.db(), &mut tasks).await?;
     if let Some(origin) = origin {

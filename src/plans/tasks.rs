@@ -9,6 +9,7 @@ const MAX_TASKS: usize = 30;
 const MAX_TITLE: usize = 80;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Task {
     pub title: String,
     pub brief: String,

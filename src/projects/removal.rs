@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::Project;
 use crate::data_dir::DataDir;
+use crate::jobs::pulls;
 use crate::people::{Actor, Role};
 use crate::runner::Scratch;
 use crate::store::{Store, Topic, audit};
@@ -38,12 +39,13 @@ pub async fn delete(
     confirmation: &str,
 ) -> Result<Project> {
     actor.require(Role::Admin)?;
-    let mut tx = store.write().await?;
-    let project = super::named(tx.db(), actor, id).await?;
+    let project = super::named(&mut *store.read().await?, actor, id).await?;
     let id = &project.id;
     if !confirmation.trim().eq_ignore_ascii_case(id) {
         refuse!(Invalid, "project-unconfirmed", project = id);
     }
+    pulls::close_abandoned(store, &project).await?;
+    let mut tx = store.write().await?;
     project.require_idle(tx.db()).await?;
     sqlx::query(LOOSE_ENDS).bind(id).execute(tx.db()).await?;
     audit::record(

@@ -9,6 +9,7 @@ use sqlx::types::Json;
 use super::location::{self, RemoteChange};
 use super::{EnvironmentChange, Project, State, detect, removal};
 use crate::data_dir::DataDir;
+use crate::jobs::pulls;
 use crate::money::Money;
 use crate::people::{Actor, Role, teams};
 use crate::refusal::Outage;
@@ -146,6 +147,10 @@ pub async fn set(
     {
         let project = changed(&mut *store.read().await?, actor, id, wanted.clone()).await?;
         unless_away(project.try_remote(data, true).await)?;
+        let before = super::get(&mut *store.read().await?, &project.id).await?;
+        if before.loses_remote_to(&project) {
+            pulls::close_abandoned(store, &before).await?;
+        }
     }
     let mut tx = store.write().await?;
     let project = change(&mut tx, actor, id, wanted).await?;
@@ -168,6 +173,12 @@ fn unless_away(tried: Result<()>) -> Result<()> {
 }
 
 impl Project {
+    fn loses_remote_to(&self, changed: &Self) -> bool {
+        self.remote
+            .as_ref()
+            .is_some_and(|old| changed.remote.as_ref().is_none_or(|new| new.url != old.url))
+    }
+
     /// Whether the remote and the forge let the service in, if work is delivered there.
     pub async fn try_remote(&self, data: &DataDir, fetches: bool) -> Result<()> {
         if self.deliver != Delivery::Merge && fetches {
@@ -196,14 +207,11 @@ async fn changed(db: &mut Db, actor: &Actor, id: &str, wanted: ProjectChange) ->
     project.require_means(project.deliver)?;
 
     // Their approvals name the branch that they would land on.
-    let address = |project: &Project| project.remote.as_ref().map(|remote| remote.url.clone());
-    if project.branch != before.branch
-        || before.deliver != Delivery::Merge && address(&project) != address(&before)
-    {
+    if project.branch != before.branch || before.loses_remote_to(&project) {
         before.require_idle(db).await?;
     }
     if before.is_clone() {
-        project.repo = address(&project).unwrap_or(project.repo);
+        project.repo = project.remote.as_ref().map_or(project.repo, |remote| remote.url.clone());
     } else if project.branch != before.branch || repo.is_some() {
         let (repo, branch) = (repo.unwrap_or(project.repo), project.branch.clone());
         project.repo =

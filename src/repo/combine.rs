@@ -4,11 +4,11 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use git2::{IndexConflict, IndexEntry, MergeFileOptions, Repository};
 
-use super::{Source, commit, commit_id, edits, oid};
-use crate::workflow::CommitId;
+use super::{Source, commit, commit_id, edits, oid, reaches};
+use crate::workflow::{CommitId, Progress};
 
 /// Tells our conflict markers from any that a project has in its files on purpose.
 const OUR_SIDE: &str = "this job (nodgate)";
@@ -26,14 +26,26 @@ impl Source {
         self.merge([base, head, tip], &[head, tip], &format!("Merge {} into the job", self.branch))
     }
 
-    /// `tip` without what `commit` changed.
-    pub fn revert(&self, commit: &CommitId, tip: &CommitId) -> Result<Combination> {
-        let (mirror, id) = (self.open_mirror()?, oid(commit)?);
-        if commit != tip && mirror.graph_descendant_of(oid(tip)?, id) != Ok(true) {
-            refuse!(Conflict, "revert-gone", commit = commit.short(), branch = &self.branch);
+    /// `tip` without what a merged job changed. A forge may have landed that as several commits.
+    pub fn revert(&self, merged: &Progress, tip: &CommitId) -> Result<Combination> {
+        let (mirror, landed) = (self.open_mirror()?, merged.landed().context("it has not landed")?);
+        if !reaches(&mirror, oid(tip)?, oid(landed)?) {
+            refuse!(Conflict, "revert-gone", commit = landed.short(), branch = &self.branch);
         }
-        let before = commit_id(mirror.find_commit(id)?.parent_id(0)?);
-        self.merge([commit, &before, tip], &[tip], &format!("Revert {commit}"))
+        let after = merged.offered.as_ref().unwrap_or(landed);
+        let before = commit_id(mirror.merge_base(oid(after)?, oid(&merged.base)?)?);
+        self.merge([after, &before, tip], &[tip], &format!("Revert {landed}"))
+    }
+
+    /// `start` with a finished job's work. `None` if it has that already.
+    pub fn build_on(&self, earlier: &Progress, start: &CommitId) -> Result<Option<Combination>> {
+        let (mirror, from) = (self.open_mirror()?, oid(start)?);
+        if reaches(&mirror, from, oid(earlier.landed().unwrap_or(&earlier.head))?) {
+            return Ok(None);
+        }
+        // The two may build on the same third job.
+        let shared = edits::base_of(&mirror, oid(&earlier.head)?, oid(&earlier.base)?, from)?;
+        self.combine(&commit_id(shared), &earlier.head, start).map(Some)
     }
 
     /// Joins the job's work with what people have made of the commit `offered`. It returns the new base too.

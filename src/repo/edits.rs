@@ -3,7 +3,7 @@
 use anyhow::Result;
 use git2::{FileMode, Oid, Repository};
 
-use super::{Source, branch_ref, commit, commit_id, oid};
+use super::{Source, branch_ref, commit, commit_id, oid, reaches};
 use crate::workflow::CommitId;
 
 pub struct Edit {
@@ -98,8 +98,6 @@ impl Source {
 
 /// What `commit` builds on, now that a person may have merged the base branch in or rebased it.
 pub(super) fn base_of(repo: &Repository, commit: Oid, before: Oid, tip: Oid) -> Result<Oid> {
-    let still_has_it = commit == before || repo.graph_descendant_of(commit, before)?;
-    let is_truer =
-        |shared: &Oid| !still_has_it || repo.graph_descendant_of(*shared, before) == Ok(true);
+    let is_truer = |shared: &Oid| !reaches(repo, commit, before) || reaches(repo, *shared, before);
     Ok(repo.merge_base(tip, commit).ok().filter(is_truer).unwrap_or(before))
 }

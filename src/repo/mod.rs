@@ -65,7 +65,7 @@ impl Source {
             Some((true, theirs)) => Ok(theirs),
             Some((false, theirs)) => {
                 let ours = tip(repo, &self.branch)?;
-                Ok(if repo.graph_descendant_of(theirs, ours) == Ok(true) { theirs } else { ours })
+                Ok(if reaches(repo, theirs, ours) { theirs } else { ours })
             }
             None => tip(repo, &self.branch),
         }
@@ -114,6 +114,11 @@ pub fn tip(repository: &Repository, branch: &str) -> Result<Oid> {
         refuse!(Invalid, "repo-empty", path = &path);
     }
     refuse!(Invalid, "branch-missing", branch = branch, path = &path)
+}
+
+/// Whether `commit` is `tip` or comes before it. One that the repository lacks does not.
+fn reaches(repo: &Repository, tip: Oid, commit: Oid) -> bool {
+    tip == commit || repo.graph_descendant_of(tip, commit) == Ok(true)
 }
 
 fn branch_ref(branch: &str) -> String {

@@ -12,7 +12,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
 use secrecy::ExposeSecret;
 
-use super::{ForgeKind, Landing, Remote, Source, branch_ref, commit_id, large, mirror, oid};
+use super::{
+    ForgeKind, Landing, Remote, Source, branch_ref, commit_id, large, mirror, oid, reaches,
+};
 use crate::clip::{self, Ends};
 use crate::refusal::Outage;
 use crate::workflow::CommitId;
@@ -237,12 +239,8 @@ impl Source {
         Ok(Some(head))
     }
 
-    /// Whether `commit` is `tip` or comes before it.
     pub async fn contains(&self, tip: &CommitId, commit: &CommitId) -> Result<bool> {
         let (tip, commit) = (oid(tip)?, oid(commit)?);
-        self.run(move |source| {
-            Ok(tip == commit || source.open_repo()?.graph_descendant_of(tip, commit) == Ok(true))
-        })
-        .await
+        self.run(move |source| Ok(reaches(&source.open_repo()?, tip, commit))).await
     }
 }

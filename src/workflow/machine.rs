@@ -311,7 +311,11 @@ impl Machine<'_> {
 
     fn conflict(&mut self, failure: Failure) -> Step {
         self.job.has_had_conflict = true;
-        self.fail(self.job.stage, failure)
+        // Other people's work caused it, so it costs no cycle.
+        let cycles = std::mem::take(&mut self.job.cycles[self.job.stage]);
+        let (gate, step) = (self.job.stage, self.fail(self.job.stage, failure));
+        self.job.cycles[gate] = cycles;
+        step
     }
 
     fn fail(&mut self, gate: usize, failure: Failure) -> Step {

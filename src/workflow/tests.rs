@@ -99,6 +99,18 @@ fn a_moved_base_needs_new_tests_and_a_conflict_needs_a_new_approval() {
 }
 
 #[test]
+fn conflicts_with_a_base_that_keeps_moving_use_no_cycles() {
+    let conflict = Event::Combined {
+        base: id("b"),
+        commit: id("c"),
+        conflict: Some(failure(FailureKind::Conflict)),
+    };
+    let round = [up_to_approval(), vec![Event::Approved, conflict]].concat();
+    let job = after(&standard(), vec![round; 9].concat());
+    assert_eq!((job.step, job.reworks), (Step::Work, 9));
+}
+
+#[test]
 fn a_gate_that_fails_again_sends_the_work_further_back() {
     let template =
         template("{name: design}, {name: notes, read_only: true}, {name: build, gate: tests-pass}");
@@ -269,7 +281,7 @@ proptest! {
             let mut options = accepted(&template, &job, fresh);
             // A base that never stops moving is other people's doing, and so are their answers and their limits.
             options.retain(|(event, _)| !matches!(event,
-                Event::Overtaken | Event::Combined { conflict: None, .. } | Event::Amended { .. } | Event::Reviewed { .. } | Event::Limited { .. } | Event::Resumed | Event::Accepted | Event::Retried | Event::Approved | Event::Rejected { .. }));
+                Event::Overtaken | Event::Combined { .. } | Event::Amended { .. } | Event::Reviewed { .. } | Event::Limited { .. } | Event::Resumed | Event::Accepted | Event::Retried | Event::Approved | Event::Rejected { .. }));
             if !options.is_empty() {
                 job = pick.get(&options).1.clone();
             }

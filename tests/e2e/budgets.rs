@@ -104,6 +104,8 @@ async fn the_chat_is_told_once_at_80_percent_and_one_raise_frees_every_job() {
         tool.call(MESSAGES, json!({"max_tokens": 100})).await.unwrap();
     }
     ana.hears("project:shop, on anthropic, has spent $0.08 of its monthly budget of $0.10").await;
+    // So that it is on record as sent, and the restart cannot repeat it.
+    ana.asks("/status", "shop").await;
     world.stop().await;
     world.start().await;
 

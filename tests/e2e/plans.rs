@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::support::chat::Fault;
 use crate::support::{Reply, World, assert_has, until};
 
 /// Runs the line of its brief that starts with `$`. `wait` holds it until the model is released.
@@ -133,6 +134,41 @@ async fn a_plan_is_edited_by_command_and_only_its_last_revision_runs() {
     assert_eq!(world.read("shop/copy"), "other\n");
     assert_has(&world.run("plan list").await, &["settled", "Copy, Write"]);
     assert_has(&world.refused("plan edit 1 drop 1").await, &["no longer applies"]);
+}
+
+#[tokio::test]
+async fn a_task_starts_from_its_dependencies_wherever_they_delivered() {
+    let world = world_with("{name: work}").await;
+    world.git("clone --quiet --bare . ../remote.git");
+    world.run(&format!("project set shop --remote {}", world.path("remote.git").display())).await;
+    world.template("merge", "{name: work}, {name: land, deliver: merge}").await;
+    world.template("push", "{name: work}, {name: land, deliver: push}").await;
+    let mut tasks = [
+        task("A", "echo a >f", &[]),
+        task("B", "echo b >f", &[0]),
+        task("C", "echo c >g", &[0]),
+        task("D", "cat f g >d", &[1, 2]),
+        task("E", "cp d e", &[3]),
+    ];
+    (tasks[3]["workflow"], tasks[4]["workflow"]) = ("merge".into(), "push".into());
+    run_plan(&world, &tasks).await;
+    world.expect(5, "done").await;
+    assert_eq!(world.git("-C ../remote.git show main:e"), "b\nc");
+
+    let file = world.write("plan.yaml", "tasks: [{title: a, brief: a, depends_on: [0]}]");
+    assert_has(&world.refused(&format!("plan add shop {file}")).await, &["depends_on"]);
+}
+
+#[tokio::test]
+async fn run_does_not_confirm_a_revision_whose_card_has_not_arrived() {
+    let world = world_with("{name: work}").await;
+    let ana = world.user("ana", "operator").await;
+    ana.asks("/task add One", "Run this task?").await;
+    world.chat.fail_next_send(ana.chat, Fault::RateLimit(2));
+    ana.says("/status");
+    ana.says("/task add Two");
+    ana.asks("/run", "Read the card").await;
+    assert_eq!(world.json("jobs").await, json!([]));
 }
 
 #[tokio::test]

@@ -121,6 +121,52 @@ async fn a_conflict_is_reworked_and_a_colleagues_commit_is_kept(kind: Kind) {
     assert_eq!(forge.git(&format!("rev-parse {branch}~")), forge.git("rev-parse main"));
 }
 
+#[tokio::test]
+async fn a_fine_grained_token_reads_actions_and_a_rework_that_changes_nothing_is_not_pushed() {
+    let (world, forge) =
+        cloned(Kind::Github, "--forge github --template pull-request", "echo 1 >answer").await;
+    world.dispatch("Work", "waiting").await;
+    let head = forge.head(&forge.pull(1));
+    forge.change(|board| {
+        (board.is_fine_grained, board.failures) = (true, vec![(head.clone(), "flaky")])
+    });
+    let is_back = async || {
+        let job = world.settled(1).await;
+        job["reworks"] == 1 && job["pull_request_status"] == "The pull request’s checks failed"
+    };
+    until("the rework", is_back).await;
+    assert_has(
+        world.runs_by(1, "engineer").await[1]["brief"].as_str().unwrap(),
+        &["[lint]\nflaky"],
+    );
+    assert_eq!(
+        (forge.head(&forge.pull(1)), forge.look(|board| board.violations.clone())),
+        (head, Vec::new())
+    );
+
+    assert_has(
+        &world.refused(&format!("project set shop --repo {}/other", forge.origin)).await,
+        &["unfinished"],
+    );
+    world.run("cancel 1").await;
+    world.run("project delete shop --yes").await;
+    assert!(forge.pull(1).is_closed);
+}
+
+#[tokio::test]
+async fn a_revert_undoes_all_of_a_pull_request_that_landed_as_several_commits() {
+    let (world, forge) = world_on(Kind::Gitlab).await;
+    world.dispatch("Work", "waiting").await;
+    let branch = forge.pull(1).branch;
+    forge.commit(&branch, "theirs", "x");
+    until("their commit", async || world.run("diff 1").await.contains("theirs")).await;
+    forge.git(&format!("update-ref refs/heads/main {branch}"));
+    forge.change(|board| board.pulls[0].merged = Some(forge.git("rev-parse main")));
+    until("the merge", async || world.json("job 1").await["status"] == "done").await;
+    world.run("revert 1 --wait").await;
+    assert_eq!(forge.git(&format!("diff main~2 {}", forge.pull(2).branch)), "");
+}
+
 macro_rules! on_both {
     ($($test:ident),+) => {$(
         mod $test {

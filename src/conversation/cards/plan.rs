@@ -140,12 +140,10 @@ fn list(plan: &Plan, card: &mut Card, room: Option<usize>) -> bool {
         let line =
             [Span::bold(format!("{number}. {}", task.title))].into_iter().chain(terms).collect();
         card.block(Block::Line(line));
-        if task.brief == task.title {
-            continue;
-        }
-        let brief = room.map_or_else(|| task.brief.clone(), |room| clip::head(&task.brief, room));
-        is_clipped |= brief != task.brief;
-        if room.is_none_or(|room| room >= 20) {
+        let whole = clip::below(&task.brief, &task.title);
+        let brief = room.map_or_else(|| whole.to_owned(), |room| clip::head(whole, room));
+        is_clipped |= brief != whole;
+        if !whole.is_empty() && room.is_none_or(|room| room >= 20) {
             card.block(Block::Line(vec![Span::plain(brief)]));
         }
     }

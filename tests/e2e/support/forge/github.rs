@@ -70,6 +70,17 @@ pub(super) fn answer(forge: &Forge, board: &mut Board, call: &Call) -> (u16, Val
         ("GET", "collaborators/maintainer/permission") => json!({"permission": "write"}),
         ("GET", "collaborators/stranger/permission") => json!({"permission": "read"}),
         ("GET", "commits/N/status") => json!({"state": "pending", "statuses": []}),
+        ("GET", "commits/N/check-runs") if board.is_fine_grained => {
+            return (403, json!({"message": "Resource not accessible by personal access token"}));
+        }
+        ("GET", "actions/runs") => {
+            let failure =
+                board.failures.iter().position(|(commit, _)| *commit == call.query["head_sha"]);
+            json!({"workflow_runs": call.page(failure.into_iter().map(|id| json!({"id": id})))})
+        }
+        ("GET", "actions/runs/N/jobs") => {
+            json!({"jobs": [{"id": call.number(), "run_id": call.number(), "name": "lint", "status": "completed", "conclusion": "failure"}]})
+        }
         ("GET", "commits/N/check-runs") => {
             let failure = board.failures.iter().position(|(commit, _)| *commit == call.id);
             let conclusion = if failure.is_some() { "failure" } else { "success" };

@@ -51,6 +51,7 @@ pub struct Board {
     pub outages: u32,
     /// A pull request is opened, but the answer never comes.
     pub hangs_on_open: bool,
+    pub is_fine_grained: bool,
     pub not_modified: u32,
     pub violations: Vec<String>,
 }
@@ -278,7 +279,7 @@ async fn answer(
             gitlab::answer(&forge, board, &call)
         };
         board.violations.extend(
-            (forge.kind == Kind::Github)
+            (forge.kind == Kind::Github && answered.0 != 403)
                 .then(|| described::check(path, &call, &answered).err())
                 .flatten(),
         );
