@@ -25,10 +25,20 @@ CREATE UNIQUE INDEX users_by_name ON users (name) WHERE removed_at IS NULL;
 INSERT INTO users (id, name, role) VALUES (1, 'owner', 'admin');
 
 CREATE TABLE credentials (
-    hash       TEXT PRIMARY KEY,
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    hash       TEXT NOT NULL UNIQUE,
     kind       TEXT NOT NULL,
     user_id    INTEGER NOT NULL REFERENCES users,
-    expires_at INTEGER
+    created_at INTEGER NOT NULL,
+    expires_at INTEGER NOT NULL
+) STRICT;
+
+-- A row outlives its user's removal, which keeps them from coming back by their groups.
+CREATE TABLE identities (
+    provider TEXT NOT NULL,
+    subject  TEXT NOT NULL,
+    user_id  INTEGER NOT NULL REFERENCES users,
+    PRIMARY KEY (provider, subject)
 ) STRICT;
 
 CREATE TABLE accounts (
@@ -272,6 +282,7 @@ CREATE TABLE chats (
     language        TEXT,
     is_conversation INTEGER NOT NULL DEFAULT 0, -- a thread that began with a question to the planner
     heard_at        INTEGER NOT NULL,
+    checkpoint_at   INTEGER, -- when it last got one, if it gets them
     UNIQUE (channel, chat, thread)
 ) STRICT;
 CREATE INDEX chats_by_project ON chats (project) WHERE project IS NOT NULL;
@@ -299,6 +310,7 @@ CREATE TABLE newcomers (
 
 CREATE TABLE attachments (
     id       INTEGER PRIMARY KEY,
+    at       INTEGER NOT NULL DEFAULT (unixepoch() * 1000),
     name     TEXT NOT NULL,
     chat_id  INTEGER REFERENCES chats, -- NULL for a picture that a run left
     reply_to TEXT,
@@ -385,6 +397,7 @@ CREATE TABLE awaited_reasons (
 CREATE TABLE turns (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
     chat_id    INTEGER NOT NULL REFERENCES chats,
+    at         INTEGER NOT NULL DEFAULT (unixepoch() * 1000),
     scope      TEXT NOT NULL,
     user_id    INTEGER REFERENCES users, -- NULL for the planner
     message_id TEXT, -- what the answer goes under
@@ -412,6 +425,7 @@ CREATE TABLE recaps (
 
 CREATE TABLE web_messages (
     id        INTEGER PRIMARY KEY,
+    at        INTEGER NOT NULL DEFAULT (unixepoch() * 1000),
     chat      TEXT NOT NULL,
     rev       INTEGER NOT NULL, -- rises with every change in the chat
     key       TEXT NOT NULL,
@@ -472,6 +486,14 @@ CREATE TABLE briefs (
     job_id     INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
     text       TEXT NOT NULL,
     background TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE dispatch_keys (
+    job_id  INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    user_id INTEGER NOT NULL REFERENCES users,
+    key     TEXT NOT NULL,
+    request TEXT NOT NULL, -- a hash
+    UNIQUE (user_id, key)
 ) STRICT;
 
 CREATE TABLE pulls (

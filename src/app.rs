@@ -7,6 +7,7 @@ use crate::config::Config;
 use crate::gateway::Gateway;
 use crate::runner::Sandbox;
 use crate::store::Store;
+use crate::throttle::Throttle;
 
 pub struct App {
     pub config: Config,
@@ -14,4 +15,5 @@ pub struct App {
     pub bank: Bank,
     pub gateway: Arc<Gateway>,
     pub sandbox: Sandbox,
+    pub throttle: Throttle,
 }

@@ -5,9 +5,10 @@ use channels::{Place, Recent};
 use serde_json::json;
 
 use crate::ids::{ChatId, UserId};
+use crate::notices::{self, Origin};
 use crate::people::{Actor, Role};
 use crate::projects::{self, Project};
-use crate::store::{Db, Topic, Tx, audit};
+use crate::store::{Db, Topic, Tx, audit, checkpoint};
 use crate::{clip, clock};
 
 /// History is read from a little earlier, in case the platform's clock is behind ours.
@@ -195,7 +196,7 @@ pub async fn moved(tx: &mut Tx, chat: &Chat, to: &str) -> Result<()> {
         "UPDATE outbox SET chat_id = ?2, reply_to = NULL WHERE chat_id = ?1",
         "UPDATE turns SET chat_id = ?2, message_id = NULL WHERE chat_id = ?1",
         "UPDATE OR REPLACE recaps SET chat_id = ?2 WHERE chat_id = ?1",
-        "UPDATE chats SET (scope, responder) = (SELECT scope, responder FROM chats WHERE id = ?1) WHERE id = ?2",
+        "UPDATE chats SET (scope, responder, checkpoint_at) = (SELECT scope, responder, checkpoint_at FROM chats WHERE id = ?1) WHERE id = ?2",
         "UPDATE plans SET chat_id = ?2 WHERE chat_id = ?1",
     ] {
         sqlx::query(sql).bind(chat.id).bind(new.id).execute(tx.db()).await?;
@@ -203,4 +204,40 @@ pub async fn moved(tx: &mut Tx, chat: &Chat, to: &str) -> Result<()> {
     tx.wake(Topic::Outbox);
     tx.wake(Topic::Planner);
     Ok(())
+}
+
+/// From now on the chat gets a checkpoint of the audit log each day, or no longer does.
+pub async fn set_checkpoints(tx: &mut Tx, actor: &Actor, chat: &Chat, is_on: bool) -> Result<()> {
+    actor.require(Role::Admin)?;
+    sqlx::query("UPDATE chats SET checkpoint_at = NULL WHERE id = ?")
+        .bind(chat.id)
+        .execute(tx.db())
+        .await?;
+    audit::record(
+        tx,
+        actor.by(),
+        "chat.checkpoints",
+        format!("chat:{}", chat.id),
+        None,
+        json!({"on": is_on}),
+    )
+    .await?;
+    if is_on { post_checkpoint(tx, chat.id).await } else { Ok(()) }
+}
+
+pub async fn due_a_checkpoint(db: &mut Db) -> Result<Vec<ChatId>> {
+    let query = sqlx::query_scalar(
+        "SELECT id FROM chats WHERE checkpoint_at < min(?, (SELECT at FROM audit ORDER BY seq DESC))",
+    );
+    Ok(query.bind(clock::now() - clock::DAY).fetch_all(db).await?)
+}
+
+pub async fn post_checkpoint(tx: &mut Tx, chat: ChatId) -> Result<()> {
+    sqlx::query("UPDATE chats SET checkpoint_at = ? WHERE id = ?")
+        .bind(clock::now())
+        .bind(chat)
+        .execute(tx.db())
+        .await?;
+    let text = text!("checkpoint-posted", checkpoint = checkpoint::portable(tx.db()).await?);
+    notices::reply(tx, &Origin { chat, message: None }, text).await
 }

@@ -10,8 +10,21 @@ pub fn now() -> i64 {
     Timestamp::now().as_millisecond()
 }
 
+/// A date as it was typed, in days since 1970.
+pub fn day(typed: Option<&str>) -> anyhow::Result<Option<i64>> {
+    let read = |typed: &str| {
+        let midnight = typed
+            .parse::<jiff::civil::Date>()
+            .and_then(|date| jiff::tz::Offset::UTC.to_timestamp(date.into()));
+        midnight
+            .map(|it| it.as_millisecond() / DAY)
+            .map_err(|_| refusal!(Invalid, "date-invalid", date = crate::clip::line(typed, 40)))
+    };
+    typed.map(str::trim).filter(|typed| !typed.is_empty()).map(read).transpose()
+}
+
 /// A stored time, which is written as RFC 3339 in JSON.
-#[derive(Clone, Copy, Debug, sqlx::Type, utoipa::ToSchema)]
+#[derive(Clone, Copy, Debug, serde::Deserialize, sqlx::Type, utoipa::ToSchema)]
 #[sqlx(transparent)]
 #[schema(value_type = String, format = DateTime)]
 pub struct Moment(pub i64);

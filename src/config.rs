@@ -5,15 +5,16 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::num::{NonZeroU16, NonZeroU64};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use etcetera::BaseStrategy;
 use serde::{Deserialize, Deserializer};
 use url::Url;
 
 use crate::data_dir::DataDir;
+use crate::housekeeping::Retention;
 use crate::secrets::SecretRef;
-use crate::spelling;
 use crate::workflow::Isolation;
+use crate::{sign_in, spelling};
 
 /// What `init` writes.
 pub const COMMENTED_DEFAULT: &str = include_str!("../config.toml");
@@ -24,6 +25,12 @@ pub struct Config {
     pub path: PathBuf,
     pub data: DataDir,
     pub admin: SocketAddr,
+    /// Where people reach the admin listener, if not at its own address.
+    pub public_url: Option<Url>,
+    /// The certificate and its key.
+    pub tls: Option<(PathBuf, PathBuf)>,
+    pub sign_in: sign_in::Settings,
+    pub retention: Retention,
     pub gateway: SocketAddr,
     pub max_parallel: usize,
     pub jobs: Jobs,
@@ -57,7 +64,9 @@ pub enum Platform {
 #[serde(default, deny_unknown_fields)]
 struct File {
     data_dir: Option<PathBuf>,
-    admin: Listener,
+    admin: Admin,
+    sign_in: sign_in::Settings,
+    retention: Retention,
     gateway: Listener,
     jobs: Jobs,
     telegram: Bot,
@@ -71,6 +80,16 @@ struct File {
 struct Listener {
     #[serde(deserialize_with = "address")]
     listen: Option<SocketAddr>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Admin {
+    #[serde(deserialize_with = "address")]
+    listen: Option<SocketAddr>,
+    public_url: Option<WebAddress>,
+    tls_cert: Option<PathBuf>,
+    tls_key: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -191,6 +210,16 @@ impl Config {
         Self::parse(&source, path)
     }
 
+    /// What links to the admin listener start with.
+    pub fn origin(&self) -> String {
+        let mut address = self.admin;
+        if address.ip().is_unspecified() {
+            address.set_ip(std::net::Ipv4Addr::LOCALHOST.into());
+        }
+        let own = || format!("{}://{address}", if self.tls.is_some() { "https" } else { "http" });
+        self.public_url.as_ref().map_or_else(own, |url| url.origin().ascii_serialization())
+    }
+
     pub fn parse(source: &str, path: PathBuf) -> Result<Self> {
         let file: File = toml::from_str(source).map_err(|error| mistake(&error, source, &path))?;
         let beside = |typed: &PathBuf| path.parent().unwrap_or(&path).join(expand_home(typed));
@@ -199,7 +228,24 @@ impl Config {
             Some(dir) => beside(dir),
             None => folders()?.data_dir().join("nodgate"),
         };
+        let (certificate, key) =
+            (file.admin.tls_cert.as_ref().map(beside), file.admin.tls_key.as_ref().map(beside));
+        ensure!(
+            certificate.is_some() == key.is_some(),
+            "{}: tls_cert and tls_key go together. Set both, or neither.",
+            path.display()
+        );
+        let public_url = file.admin.public_url.as_ref().map(|url| url.0.clone());
+        ensure!(
+            public_url.as_ref().is_none_or(|url| url.path() == "/"),
+            "{}: public_url can have no path. Give nodgate a host name of its own.",
+            path.display()
+        );
         Ok(Self {
+            public_url,
+            tls: certificate.zip(key),
+            sign_in: file.sign_in.clone(),
+            retention: file.retention,
             path,
             data: DataDir::new(data_dir),
             admin: file.admin.listen.unwrap_or(([127, 0, 0, 1], 8890).into()),

@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use reqwest::{Client, ClientBuilder, redirect};
+use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use tokio_rustls::rustls::{ServerConfig, crypto};
 use url::{Host, Url};
 
 use crate::clock;
@@ -71,4 +73,18 @@ pub fn socket_client(path: &std::path::Path) -> reqwest::Result<Client> {
 /// An answer's whole body, unless it has more than `max` bytes.
 pub async fn read_body(answer: reqwest::Response, max: usize) -> Result<bytes::Bytes, axum::Error> {
     axum::body::to_bytes(axum::body::Body::new(reqwest::Body::from(answer)), max).await
+}
+
+pub fn tls_acceptor(
+    chain: Vec<CertificateDer<'static>>,
+    key: PrivateKeyDer<'static>,
+) -> anyhow::Result<tokio_rustls::TlsAcceptor> {
+    #[expect(
+        deprecated,
+        reason = "it lacks post-quantum ciphers, but every other crate here is on it"
+    )]
+    let provider = crypto::ring::default_provider();
+    let config = ServerConfig::builder_with_provider(provider.into())
+        .with_safe_default_protocol_versions()?;
+    Ok(std::sync::Arc::new(config.with_no_client_auth().with_single_cert(chain, key)?).into())
 }

@@ -27,6 +27,7 @@ mod egress;
 mod executors;
 mod gateway;
 mod guard;
+mod housekeeping;
 mod lite;
 mod orchestrator;
 mod reminders;
@@ -47,6 +48,7 @@ mod people;
 mod plans;
 mod projects;
 mod setup;
+mod sign_in;
 
 // Foundations.
 mod clip;
@@ -62,7 +64,9 @@ mod process;
 mod repo;
 mod secrets;
 mod spelling;
+mod spreadsheet;
 mod store;
+mod throttle;
 mod workers;
 mod workflow;
 

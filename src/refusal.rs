@@ -19,6 +19,7 @@ pub enum RefusalKind {
     NotFound,
     Conflict,
     OverBudget,
+    Throttled,
     Unavailable,
 }
 
@@ -71,6 +72,7 @@ pub fn status(error: &anyhow::Error) -> axum::http::StatusCode {
         Some(RefusalKind::NotFound) => StatusCode::NOT_FOUND,
         Some(RefusalKind::Conflict) => StatusCode::CONFLICT,
         Some(RefusalKind::OverBudget) => StatusCode::PAYMENT_REQUIRED,
+        Some(RefusalKind::Throttled) => StatusCode::TOO_MANY_REQUESTS,
         Some(RefusalKind::Unavailable) => StatusCode::SERVICE_UNAVAILABLE,
         None => StatusCode::INTERNAL_SERVER_ERROR,
     }

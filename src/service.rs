@@ -21,7 +21,7 @@ use crate::gateway::{self, Gateway};
 use crate::runner::{Sandbox, Scratch};
 use crate::store::Store;
 use crate::store::checkpoint::Signer;
-use crate::{admin, conversation, orchestrator, reminders};
+use crate::{admin, conversation, housekeeping, orchestrator, reminders};
 
 /// How long model calls in flight get to end. After that their holds are charged in full.
 const LAST_CALLS: Duration = Duration::from_secs(5);
@@ -71,6 +71,11 @@ impl Service {
         let (admin_port, gateway_port) =
             (bind(config.admin, "admin", &config)?, bind(config.gateway, "gateway", &config)?);
         (config.admin, config.gateway) = (admin_port.local_addr()?, gateway_port.local_addr()?);
+        let tls = config
+            .tls
+            .as_ref()
+            .map(|(certificate, key)| admin::load_tls(certificate, key))
+            .transpose()?;
         let control_socket = bind_socket(&data.control_socket())?;
         Scratch::clear(&data);
         allow_more_files();
@@ -82,6 +87,7 @@ impl Service {
             config,
             store: store.clone(),
             bank,
+            throttle: Default::default(),
             gateway,
         });
         let web_chat = Arc::new(admin::WebChat::new(store.clone()));
@@ -97,6 +103,7 @@ impl Service {
         bank.spawn(teller);
         workers.spawn(reminders::run(store.clone()));
         workers.spawn(storage.signer.clone().keep_signed(store));
+        workers.spawn(housekeeping::run(app.clone()));
         workers.spawn(orchestrator::run(app.clone()));
         workers.spawn({
             let app = app.clone();
@@ -105,8 +112,16 @@ impl Service {
         conversation::spawn(&app, &channels, &mut workers);
         let (pages, control) = admin::routers(&app, web_chat, &channels);
         workers.spawn(gateway::listener::serve(gateway_port, app.gateway.clone()));
-        workers.spawn(serve(control_socket, control));
-        workers.spawn(serve(admin_port.tap_io(no_delay), pages));
+        workers.spawn(until_fault(axum::serve(control_socket, control)));
+        let pages = pages.into_make_service_with_connect_info::<SocketAddr>();
+        match tls {
+            Some(tls) => workers.spawn(until_fault(axum::serve(
+                admin::TlsListener::new(admin_port, tls)
+                    .tap_io(|stream| no_delay(stream.get_mut().0)),
+                pages,
+            ))),
+            None => workers.spawn(until_fault(axum::serve(admin_port.tap_io(no_delay), pages))),
+        };
         Ok(Self { app, storage, workers, bank })
     }
 
@@ -159,8 +174,8 @@ fn no_delay(stream: &mut tokio::net::TcpStream) {
     let _ = stream.set_nodelay(true);
 }
 
-async fn serve(listener: impl axum::serve::Listener<Addr: std::fmt::Debug>, router: axum::Router) {
-    if let Err(error) = axum::serve(listener, router).await {
+async fn until_fault(serving: impl IntoFuture<Output = std::io::Result<()>>) {
+    if let Err(error) = serving.await {
         tracing::error!("a listener stopped: {error}");
     }
 }

@@ -2,16 +2,17 @@
 
 mod api;
 mod callbacks;
+mod listener;
 mod pages;
 mod web_chat;
 
 use std::sync::Arc;
 
 use axum::routing::get;
-use axum::{Extension, Router};
+use axum::{Extension, Router, middleware};
 use channels::Channel;
 
-pub use pages::sign_in_link;
+pub use listener::{TlsListener, load_tls};
 pub use web_chat::WebChat;
 
 use crate::app::App;
@@ -22,11 +23,12 @@ pub fn routers(
     chat: Arc<WebChat>,
     channels: &[Arc<dyn Channel>],
 ) -> (Router, Router) {
-    let api = api::router(app.clone()).route("/healthz", get(async || "ok\n"));
+    let (api, health) =
+        (api::router(app.clone()), Router::new().route("/healthz", get(async || "ok\n")));
+    let checked = api.clone().merge(pages::router(app.clone(), chat));
+    let checked = checked.layer(middleware::from_fn_with_state(app.clone(), listener::check_host));
     (
-        api.clone()
-            .merge(pages::router(app.store.clone(), chat))
-            .merge(callbacks::router(&app.store, channels)),
-        api.layer(Extension(api::OnControlSocket)),
+        checked.merge(health.clone()).merge(callbacks::router(&app.store, channels)),
+        api.merge(health).layer(Extension(api::OnControlSocket)),
     )
 }

@@ -7,12 +7,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Precision;
-use crate::clock::DAY;
 use crate::ids::JobId;
 use crate::money::Money;
 use crate::people::{Actor, Role};
-use crate::projects;
 use crate::store::{Db, Tx, audit};
+use crate::{clock, projects, spreadsheet};
 
 pub const FIGURES: [&str; 8] = [
     "precision",
@@ -113,19 +112,6 @@ impl Filter {
     }
 }
 
-fn day(typed: Option<&String>) -> Result<Option<i64>> {
-    let read = |typed: &String| {
-        let midnight = typed
-            .trim()
-            .parse::<jiff::civil::Date>()
-            .and_then(|date| jiff::tz::Offset::UTC.to_timestamp(date.into()));
-        midnight
-            .map(|it| it.as_millisecond() / DAY)
-            .map_err(|_| refusal!(Invalid, "date-invalid", date = crate::clip::line(typed, 40)))
-    };
-    typed.map(read).transpose()
-}
-
 /// Of the projects that `actor` may see, and their own.
 pub async fn of(db: &mut Db, actor: &Actor, filter: &Filter) -> Result<Report> {
     let (by, is_admin) = (filter.dimensions()?, actor.user.role == Role::Admin);
@@ -147,8 +133,11 @@ pub async fn of(db: &mut Db, actor: &Actor, filter: &Filter) -> Result<Report> {
         query = query.bind(by.contains(dimension));
     }
     let query = query.bind(is_admin).bind(actor.user.id).bind(&actor.user.name).bind(project);
-    let rows =
-        query.bind(day(filter.from.as_ref())?).bind(day(filter.to.as_ref())?).fetch_all(db).await?;
+    let rows = query
+        .bind(clock::day(filter.from.as_deref())?)
+        .bind(clock::day(filter.to.as_deref())?)
+        .fetch_all(db)
+        .await?;
     let total = |is_reported| {
         let rows =
             rows.iter().filter(|row| (row.precision == Precision::SelfReported) == is_reported);
@@ -160,30 +149,21 @@ pub async fn of(db: &mut Db, actor: &Actor, filter: &Filter) -> Result<Report> {
 impl Report {
     /// As CSV. Like every export, it is audited.
     pub async fn export(&self, tx: &mut Tx, actor: &Actor, filter: &Filter) -> Result<String> {
-        let mut file = csv::Writer::from_writer(Vec::new());
+        let mut file = Vec::new();
         let columns: Vec<_> = self
             .by
             .iter()
             .map(|dimension| dimension.name())
             .chain(FIGURES.map(String::from))
             .collect();
-        file.write_record(&columns)?;
+        spreadsheet::row(&mut file, &columns.iter().cloned().map(Value::from).collect::<Vec<_>>())?;
         for row in &self.rows {
-            let cells = json!(row);
-            file.write_record(columns.iter().map(|column| match &cells[column] {
-                _ if column == "cost_usd" => {
-                    rust_decimal::Decimal::new(row.cost_usd.0, 9).normalize().to_string()
-                }
-                // A model's name is the caller's to choose, and a spreadsheet would run it as a formula.
-                Value::String(text) if text.trim_start().starts_with(['=', '+', '-', '@']) => {
-                    format!("'{text}")
-                }
-                Value::String(text) => text.clone(),
-                Value::Null => String::new(),
-                number => number.to_string(),
-            }))?;
+            let mut cells = json!(row);
+            cells["cost_usd"] =
+                rust_decimal::Decimal::new(row.cost_usd.0, 9).normalize().to_string().into();
+            spreadsheet::row(&mut file, columns.iter().map(|column| &cells[column]))?;
         }
         audit::record(tx, actor.by(), "usage.export", "usage", None, filter).await?;
-        Ok(String::from_utf8(file.into_inner()?)?)
+        Ok(String::from_utf8(file)?)
     }
 }

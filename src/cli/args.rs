@@ -54,7 +54,11 @@ pub enum Command {
     /// Play the whole journey on a sample repository, with a scripted model and no key
     Demo,
     /// Check the configuration, database, sandbox, agents, test programs and chat platforms
-    Doctor,
+    Doctor {
+        /// Check a standard's technical safeguards instead
+        #[arg(long, ignore_case = true, value_parser = ["hipaa"])]
+        profile: Option<String>,
+    },
     /// Sign in to a Claude, ChatGPT or Grok subscription, for agents to use
     Login(super::login::Options),
     /// List the agents and tools with their versions, or install or update them
@@ -66,24 +70,18 @@ pub enum Command {
     Work(Work),
     #[command(flatten)]
     Manage(Box<Manage>),
-    /// Search the audit log, or verify it
+    /// Search the audit log, export it or verify it
     #[command(args_conflicts_with_subcommands = true)]
     Audit {
         #[command(subcommand)]
-        action: Option<AuditAction>,
-        /// Show the entries that contain all of these
-        words: Vec<String>,
+        action: Option<super::audit::Action>,
+        #[command(flatten)]
+        search: Box<super::audit::Search>,
         #[arg(long, default_value_t = 50)]
         limit: u32,
     },
     #[command(hide = true)]
     PdfText,
-}
-
-#[derive(Subcommand)]
-pub enum AuditAction {
-    /// Check that no entry was edited, moved, inserted or removed
-    Verify,
 }
 
 #[derive(Subcommand)]
@@ -122,6 +120,9 @@ pub enum Work {
     Runs {
         #[arg(long, value_name = "N")]
         job: Option<JobId>,
+        /// Only runs with a lower number
+        #[arg(long, value_name = "N")]
+        before: Option<RunId>,
         #[arg(long, default_value_t = 50)]
         limit: u32,
     },
@@ -249,18 +250,31 @@ pub enum Manage {
 pub enum UserAction {
     /// Add a user
     Add(NewUser),
-    /// Change a user's role
+    /// Add a user, with a link that signs them in once, within a week
+    Invite(NewUser),
+    /// Change a user's role, or who they are at your single sign-on
     Set {
         name: String,
-        #[arg(long, ignore_case = true)]
-        role: Role,
+        #[arg(long, ignore_case = true, required_unless_present = "sso")]
+        role: Option<Role>,
+        #[arg(long, value_name = "ADDRESS")]
+        sso: Option<String>,
     },
     /// Make a one-time code to send in chat as /pair CODE
     Pair { name: String },
     /// Make a one-time link that signs a browser in
     Link { name: String },
     /// Make an API token
-    Token { name: String },
+    Token {
+        name: String,
+        /// How long it lasts [default: 90]
+        #[arg(long)]
+        days: Option<u32>,
+    },
+    /// List tokens, sign-ins, links and codes
+    Tokens,
+    /// Revoke one of those, by its number
+    Revoke { id: i64 },
     /// Remove a user, and end their tokens, sign-ins and chat access
     Remove { name: String },
     /// List users

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, anyhow, bail};
 use bytes::Bytes;
-use reqwest::{Method, RequestBuilder};
+use reqwest::{Method, RequestBuilder, Response};
 use serde::Serialize;
 use serde_json::Value;
 use url::Url;
@@ -75,6 +75,16 @@ impl Client {
         self.json(self.request(Method::DELETE, path)?.query(query)).await
     }
 
+    /// For an answer that is too long to hold.
+    pub async fn open(
+        &self,
+        path: &[&str],
+        query: &impl Serialize,
+        more: &impl Serialize,
+    ) -> Result<Response> {
+        self.answer(self.request(Method::GET, path)?.query(query).query(more)).await
+    }
+
     pub async fn download(&self, path: &[&str], query: &impl Serialize) -> Result<Bytes> {
         self.bytes(self.request(Method::GET, path)?.query(query)).await
     }
@@ -98,6 +108,10 @@ impl Client {
     }
 
     async fn bytes(&self, request: RequestBuilder) -> Result<Bytes> {
+        Ok(self.answer(request).await?.bytes().await?)
+    }
+
+    async fn answer(&self, request: RequestBuilder) -> Result<Response> {
         let response = request.send().await.map_err(|error| match error.is_connect() {
             true => anyhow!("{}: {}", self.absent, channels::root_cause(&error)),
             false => anyhow!(
@@ -105,10 +119,11 @@ impl Client {
                 channels::root_cause(&error)
             ),
         })?;
-        let (status, body) = (response.status(), response.bytes().await?);
+        let status = response.status();
         if status.is_success() {
-            return Ok(body);
+            return Ok(response);
         }
+        let body = response.bytes().await?;
         match serde_json::from_slice::<Value>(&body).unwrap_or_default()["error"]["message"]
             .as_str()
         {

@@ -283,14 +283,19 @@ pub fn typed_repo(typed: &str) -> Result<String> {
 }
 
 async fn user(users: Collection<'_>, action: UserAction) -> Result<()> {
+    let tokens = Collection {
+        path: "tokens",
+        keys: &["id", "user", "kind", "created_at", "expires_at"],
+        ..users
+    };
     let once = format!("It works once, within {ONE_TIME_MINUTES} minutes.");
     let issue = async |name: &str, kind, readable: &dyn Fn(&Value) -> String| {
         users.out.show(&users.client.post(&["users", name, kind], &()).await?, readable)
     };
     match action {
         UserAction::Add(user) => users.add(&user).await,
-        UserAction::Set { name, role } => {
-            users.send(Method::PATCH, &[&name], &json!({"role": role})).await
+        UserAction::Set { name, role, sso } => {
+            users.send(Method::PATCH, &[&name], &json!({"role": role, "sso": sso})).await
         }
         UserAction::Pair { name } => {
             issue(&name, "pair", &|made| {
@@ -304,7 +309,21 @@ async fn user(users: Collection<'_>, action: UserAction) -> Result<()> {
             })
             .await
         }
-        UserAction::Token { name } => issue(&name, "token", &|made| cell(made, "token")).await,
+        UserAction::Token { name, days } => users.out.show(
+            &users.client.post(&["users", &name, "token"], &json!({"days": days})).await?,
+            |made| cell(made, "token"),
+        ),
+        UserAction::Tokens => tokens.list().await,
+        UserAction::Revoke { id } => tokens.remove(&id.to_string()).await,
+        UserAction::Invite(user) => {
+            users.out.show(&users.client.post(&["invitations"], &user).await?, |made| {
+                format!(
+                    "Send {} this. It works once, within a week.\n{}",
+                    user.name,
+                    cell(made, "link")
+                )
+            })
+        }
         UserAction::Remove { name } => users.remove(&name).await,
         UserAction::List => users.list().await,
     }

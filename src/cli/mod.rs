@@ -1,6 +1,7 @@
 //! The command line. Exit status: 0 done, 1 refused or failed, 2 wrong usage.
 
 mod args;
+mod audit;
 mod client;
 mod components;
 mod demo;
@@ -20,16 +21,13 @@ mod work;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Parser;
-use serde_json::json;
 use tokio::runtime::Builder;
 
 use crate::config::Config;
 use crate::runner;
-use crate::store::Store;
-use crate::store::checkpoint::Signer;
-use args::{Arguments, AuditAction, Command};
+use args::{Arguments, Command};
 use client::Client;
 use output::Output;
 
@@ -72,13 +70,18 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
             Command::Components { action } => {
                 components::run(&Client::new(url, load)?, action, out).await
             }
-            Command::Doctor => doctor::run(&load()?, out).await,
+            Command::Doctor { profile } => doctor::run(&load()?, profile.is_some(), out).await,
             Command::Serve => serve::run(load()?, out).await,
             Command::Init(options) => init::run(load()?, *options, out).await,
             Command::Demo => demo::run(out).await,
-            Command::Audit { action: Some(AuditAction::Verify), .. } => verify(&load()?, out).await,
-            Command::Audit { words, limit, .. } => {
-                work::audit(&Client::new(url, load)?, &words, limit, out).await
+            Command::Audit { action: Some(audit::Action::Verify { checkpoint }), .. } => {
+                audit::verify(&load()?, checkpoint.as_deref(), out).await
+            }
+            Command::Audit { action: Some(audit::Action::Export { search, csv }), .. } => {
+                audit::export(&Client::new(url, load)?, *search, csv).await
+            }
+            Command::Audit { search, limit, .. } => {
+                audit::search(&Client::new(url, load)?, *search, limit, out).await
             }
             Command::Work(command) => work::run(&Client::new(url, load)?, command, out).await,
             Command::Manage(command) => manage::run(&Client::new(url, load)?, *command, out).await,
@@ -87,23 +90,4 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
     // A thread may be waiting for the terminal.
     runtime.shutdown_timeout(std::time::Duration::from_secs(2));
     outcome.map(|()| ExitCode::SUCCESS)
-}
-
-async fn verify(config: &Config, out: Output) -> Result<()> {
-    let database = config.data.database();
-    ensure!(
-        database.exists(),
-        "there is no database at {}. Check data_dir, or run `nodgate init`.",
-        database.display()
-    );
-    let verified = Signer::existing(&config.data)?
-        .verify(&mut *Store::read_only(&database).read().await?)
-        .await;
-    if let (Err(error), true) = (&verified, out.json) {
-        out.show(&json!({"ok": false, "problem": error.to_string()}), |_| String::new())?;
-    }
-    let (entries, signed) = verified?;
-    out.show(&json!({"ok": true, "entries": entries, "signed": signed}), |_| {
-        format!("The audit log is intact: {entries} entries, signed up to entry {signed}.")
-    })
 }

@@ -12,8 +12,8 @@ use crate::catalog::resources;
 use crate::config::{Config, Platform, TELEGRAM_TOKEN_VARIABLE};
 use crate::people::Actor;
 use crate::people::credentials::{self, Kind, ONE_TIME_MINUTES};
+use crate::projects;
 use crate::service::Service;
-use crate::{admin, projects};
 
 pub async fn run(config: Config, out: Output) -> Result<()> {
     start_logging(Level::INFO);
@@ -49,7 +49,7 @@ pub fn stop_signal() -> Result<impl Future<Output = ()>> {
 async fn greet(service: &Service, out: Output) -> Result<()> {
     let (config, owner) = (&service.app.config, Actor::owner());
     let mut tx = service.app.store.write().await?;
-    let link = admin::sign_in_link(&mut tx, &owner, &owner.user.name, config.admin).await?;
+    let link = credentials::link(&mut tx, &owner, &owner.user.name, config).await?;
     let code = credentials::issue(&mut tx, &owner, &owner.user.name, Kind::PairingCode).await?;
     let projects: Vec<_> =
         projects::list(tx.db(), &owner).await?.into_iter().map(|project| project.id).collect();
@@ -61,8 +61,10 @@ async fn greet(service: &Service, out: Output) -> Result<()> {
         }
     }
 
-    let (admin, gateway) =
-        (format!("http://{}", config.admin), format!("http://{}", config.gateway));
+    let (admin, gateway) = (
+        format!("{}://{}", if config.tls.is_some() { "https" } else { "http" }, config.admin),
+        format!("http://{}", config.gateway),
+    );
     out.show(&json!({"link": link, "code": code, "admin": admin, "gateway": gateway, "projects": projects}), |started| {
                     let names: Vec<_> = config.platforms.iter().map(Platform::name).collect();
             let chat = match names[..] {

@@ -53,8 +53,12 @@ pub async fn run(client: &Client, command: Work, out: Output) -> Result<()> {
             }
             out.show(&json!({"patch": String::from_utf8_lossy(&patch)}), |diff| cell(diff, "patch"))
         }
-        Work::Runs { job, limit } => {
-            let filter = [("job", job.map(|id| id.0)), ("limit", Some(limit.into()))];
+        Work::Runs { job, before, limit } => {
+            let filter = [
+                ("job", job.map(|id| id.0)),
+                ("before", before.map(|id| id.0)),
+                ("limit", Some(limit.into())),
+            ];
             out.list(
                 &client.search(&["runs"], &filter).await?,
                 RUN_COLUMNS,
@@ -102,17 +106,6 @@ pub async fn run(client: &Client, command: Work, out: Output) -> Result<()> {
         Work::Usage { filter, csv } => super::money::usage(client, &filter, csv, out).await,
         Work::Scorecard { project } => super::money::scorecard(client, project, out).await,
     }
-}
-
-pub async fn audit(client: &Client, words: &[String], limit: u32, out: Output) -> Result<()> {
-    let entries = client
-        .search(&["audit"], &[("words", words.join(" ")), ("limit", limit.to_string())])
-        .await?;
-    out.list(
-        &entries,
-        &["seq", "at", "actor", "via", "action", "subject", "detail"],
-        "No entry matches.",
-    )
 }
 
 /// Progress goes to standard error, so that standard output is the job alone.

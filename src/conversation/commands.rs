@@ -54,6 +54,20 @@ impl Exchange<'_> {
                 )
                 .await
             }
+            Command::Link if !self.chat.direct => refuse!(Invalid, "pair-in-private"),
+            Command::Link => {
+                let link = credentials::link(tx, actor, &actor.user.name, &self.app.config).await?;
+                self.say(
+                    tx,
+                    text!("link-made", link = link, minutes = credentials::ONE_TIME_MINUTES),
+                )
+                .await
+            }
+            Command::Checkpoints(is_on) => {
+                chats::set_checkpoints(tx, actor, self.chat, is_on).await?;
+                self.say(tx, if is_on { text!("checkpoints-on") } else { text!("checkpoints-off") })
+                    .await
+            }
             Command::Show(query) => self.show(tx, query).await,
             Command::Use(None) => {
                 let (current, all) = (

@@ -13,7 +13,7 @@ use crate::spelling::{self, bare, first_word};
 use crate::text::{Text, Voice};
 
 /// In the order of the menu. Each has a `menu-` and a `syntax-` translation.
-const NAMES: [&str; 30] = [
+const NAMES: [&str; 32] = [
     "plan",
     "task",
     "run",
@@ -43,6 +43,8 @@ const NAMES: [&str; 30] = [
     "new",
     "language",
     "pair",
+    "link",
+    "checkpoints",
     "help",
 ];
 
@@ -58,6 +60,8 @@ pub enum Command<'a> {
     Use(Option<&'a str>),
     Dispatch(&'a str),
     Revert(JobId),
+    Link,
+    Checkpoints(bool),
     Planning(Planning<'a>),
     Note {
         job: JobId,
@@ -191,6 +195,12 @@ fn parse(text: &str) -> Result<Command<'_>, Text> {
         "close" => order(Order::Close),
         "reopen" => order(Order::Reopen),
         "accept" => order(Order::Accept).or(decide(Choice::Accept)),
+        "link" => without_arguments(Link),
+        "checkpoints" | "checkpoint" => match bare(rest).to_lowercase().as_str() {
+            "" | "on" => Some(Checkpoints(true)),
+            "off" => Some(Checkpoints(false)),
+            _ => None,
+        },
         "revert" => job.map(Revert),
         "approve" => decide(Choice::Approve),
         "retry" => number.map(|job| Decide {
@@ -227,6 +237,7 @@ fn parse(text: &str) -> Result<Command<'_>, Text> {
             "command-misused",
             syntax = syntax(match name.as_str() {
                 "start" => "pair",
+                "checkpoint" => "checkpoints",
                 "resume" => "run",
                 name => name,
             })

@@ -14,11 +14,13 @@ use crate::chats::{self, Chat};
 use crate::notices::{self, Origin};
 use crate::people::{Actor, accounts};
 use crate::refusal::{self, RefusalKind};
+use crate::sign_in::SignUp;
 use crate::store::Tx;
 use crate::text::{Text, Voice};
 
 /// A stranger who floods a chat gets no more replies while this many wait.
 const MOST_REPLIES_TO_STRANGERS: u32 = 5;
+const MOST_WRONG_CODES: u32 = 5;
 
 /// One event from a paired person.
 pub struct Exchange<'a> {
@@ -81,8 +83,8 @@ pub async fn receive(tx: &mut Tx, app: &App, line: &Line, event: &Event) -> Resu
             EventKind::Said(said),
             Some(RefusalKind::Unauthenticated | RefusalKind::Denied | RefusalKind::NotFound),
         ) if said.addressed == Addressed::No => {}
-        (_, Some(RefusalKind::Unauthenticated)) => {
-            turn_away(tx, event, &chat, &origin, text).await?
+        (_, Some(RefusalKind::Unauthenticated | RefusalKind::Throttled)) => {
+            turn_away(tx, app, event, &chat, &origin, text).await?
         }
         _ => notices::reply_to_one(tx, &origin, Some(&event.sender.id), text.into()).await?,
     }
@@ -91,12 +93,15 @@ pub async fn receive(tx: &mut Tx, app: &App, line: &Line, event: &Event) -> Resu
 
 async fn turn_away(
     tx: &mut Tx,
+    app: &App,
     event: &Event,
     chat: &Chat,
     origin: &Origin,
     text: Text,
 ) -> Result<()> {
-    let is_asked = text.key() == "pair-first" && admissions::ask(tx, chat, &event.sender).await?;
+    let is_asked = text.key() == "pair-first"
+        && app.config.sign_in.sign_up == SignUp::Invitation
+        && admissions::ask(tx, chat, &event.sender).await?;
     if notices::sending::backlog(tx.db(), chat.id).await? < MOST_REPLIES_TO_STRANGERS {
         notices::reply_to_one(
             tx,
@@ -124,7 +129,10 @@ async fn handle(
         (EventKind::Said(said), _)
             if let Meaning::Command(Command::Pair(Some(code))) = grammar::read(said) =>
         {
+            let account = format!("{}:{}", chat.channel, event.sender.id);
+            app.throttle.attempt(&account, MOST_WRONG_CODES)?;
             let actor = accounts::pair(tx, &chat.channel, &event.sender, code).await?;
+            app.throttle.forgive(&account);
             admissions::withdraw(tx, &actor, &event.sender).await?;
             chats::hear(tx, &chat.channel, &event.place, Some(&actor), false).await?;
             actor

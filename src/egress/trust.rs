@@ -4,7 +4,6 @@
 //! it ends TLS itself, under an authority whose key exists only in this process.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use anyhow::Result;
 use rcgen::{
@@ -14,7 +13,6 @@ use rcgen::{
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer};
-use tokio_rustls::rustls::{ServerConfig, crypto};
 
 /// The system's, and those in `files`. Only certificates are taken, as a file may hold a key too.
 pub fn host_certificates(files: &[PathBuf]) -> Vec<CertificateDer<'static>> {
@@ -53,15 +51,6 @@ impl Authority {
         // Python 3.13 refuses a certificate without it.
         params.use_authority_key_identifier_extension = true;
         let chain = vec![params.signed_by(&key, &self.0)?.der().clone()];
-        #[expect(
-            deprecated,
-            reason = "it lacks post-quantum ciphers, but this TLS never leaves the machine"
-        )]
-        let provider = crypto::ring::default_provider();
-        let config = ServerConfig::builder_with_provider(provider.into())
-            .with_safe_default_protocol_versions()?
-            .with_no_client_auth()
-            .with_single_cert(chain, PrivatePkcs8KeyDer::from(key.serialize_der()).into())?;
-        Ok(Arc::new(config).into())
+        crate::http::tls_acceptor(chain, PrivatePkcs8KeyDer::from(key.serialize_der()).into())
     }
 }

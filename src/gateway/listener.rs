@@ -19,7 +19,7 @@ pub const SLOWEST_CLIENT: Duration = Duration::from_secs(60);
 /// Longer than clients keep an idle connection, so that none is closed as it is being reused.
 const LONGEST_IDLE: Duration = Duration::from_secs(300);
 /// A connection keeps its read buffer for as long as its stream lasts. It bounds the headers too.
-const READ_BUFFER: usize = 32 * 1024;
+const READ_BUFFER: usize = 16 * 1024;
 
 pub async fn serve(listener: TcpListener, gateway: Arc<Gateway>) {
     loop {

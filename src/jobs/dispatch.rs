@@ -156,3 +156,37 @@ pub async fn dispatch(
     tx.wake(Topic::Jobs);
     super::get(tx.db(), id).await
 }
+
+/// A repeat with the same `key`, by the same person, returns the job that the first one started.
+pub async fn dispatch_once(
+    tx: &mut Tx,
+    actor: &Actor,
+    sandbox: &Sandbox,
+    new: NewJob,
+    key: Option<&[u8]>,
+) -> Result<Job> {
+    let Some(key) = key.filter(|key| !key.is_empty()).map(|key| secrets::digest(&hex::encode(key)))
+    else {
+        return dispatch(tx, actor, sandbox, new, Provenance::default()).await;
+    };
+    let request = secrets::digest(&serde_json::to_string(&new)?);
+    let earlier = sqlx::query_as::<_, (JobId, String)>(
+        "SELECT job_id, request FROM dispatch_keys WHERE user_id = ? AND key = ?",
+    );
+    match earlier.bind(actor.user.id).bind(&key).fetch_optional(tx.db()).await? {
+        Some((job, same)) if same == request => super::named(tx.db(), actor, job).await,
+        Some((job, _)) => refuse!(Conflict, "dispatch-key-reused", job = &job),
+        None => {
+            let job = dispatch(tx, actor, sandbox, new, Provenance::default()).await?;
+            let insert = sqlx::query("INSERT INTO dispatch_keys VALUES (?, ?, ?, ?)");
+            insert
+                .bind(job.id)
+                .bind(actor.user.id)
+                .bind(key)
+                .bind(request)
+                .execute(tx.db())
+                .await?;
+            Ok(job)
+        }
+    }
+}

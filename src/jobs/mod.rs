@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 
 pub use budget::{resume_after, set_budget};
-pub use dispatch::{NewJob, Provenance, dispatch};
+pub use dispatch::{NewJob, Provenance, dispatch, dispatch_once};
 pub use transition::{advance, allow_host, cancel, hand_over, note_progress, speak_up};
 pub use view::JobView;
 

@@ -196,15 +196,16 @@ pub async fn list(
     db: &mut Db,
     actor: &Actor,
     job: Option<JobId>,
+    before: Option<RunId>,
     limit: u32,
 ) -> Result<Vec<RunSummary>> {
     let query = match job {
-        Some(job) => visible_runs!("", "", "job_id = ? ORDER BY id DESC LIMIT ?")
+        Some(job) => visible_runs!("", "", "job_id = ? AND id < ? ORDER BY id DESC LIMIT ?")
             .bind(actor.user.id)
             .bind(job),
-        None => visible_runs!("", "", "1 ORDER BY id DESC LIMIT ?").bind(actor.user.id),
+        None => visible_runs!("", "", "id < ? ORDER BY id DESC LIMIT ?").bind(actor.user.id),
     };
-    Ok(query.bind(limit).fetch_all(db).await?)
+    Ok(query.bind(before.unwrap_or(RunId(i64::MAX))).bind(limit).fetch_all(db).await?)
 }
 
 /// With the transcript from the entry after `after`. The diff is left to the caller, as it is in git.

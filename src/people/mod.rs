@@ -2,6 +2,7 @@
 
 pub mod accounts;
 pub mod credentials;
+pub mod identities;
 pub mod newcomers;
 pub mod teams;
 
@@ -102,6 +103,9 @@ pub struct NewUser {
     pub name: String,
     #[arg(long, ignore_case = true)]
     pub role: Role,
+    /// Who they are at your single sign-on: a verified email address or a subject for OIDC, or else their login name
+    #[arg(long, value_name = "ADDRESS")]
+    pub sso: Option<String>,
 }
 
 pub async fn add(tx: &mut Tx, actor: &Actor, new: NewUser) -> Result<User> {
@@ -114,7 +118,10 @@ pub async fn add(tx: &mut Tx, actor: &Actor, new: NewUser) -> Result<User> {
         refuse!(Conflict, "user-exists", name = new.name);
     };
     audit::record(tx, actor.by(), "user.add", format!("user:{}", new.name), None, &new).await?;
-    Ok(user)
+    match &new.sso {
+        Some(address) => identities::name(tx, actor, &new.name, address).await,
+        None => Ok(user),
+    }
 }
 
 pub async fn set_role(tx: &mut Tx, actor: &Actor, name: &str, role: Role) -> Result<User> {

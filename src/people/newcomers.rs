@@ -52,7 +52,8 @@ pub async fn admit(tx: &mut Tx, admin: &Actor, newcomer: &Newcomer, role: Role) 
     );
     let taken: Vec<String> = taken.fetch_all(tx.db()).await?;
     let name = ids::unused(&ids::name_from(&newcomer.name, "user"), &taken);
-    let admitted = super::add(tx, admin, NewUser { name, role }).await?.via(&newcomer.channel);
+    let admitted =
+        super::add(tx, admin, NewUser { name, role, sso: None }).await?.via(&newcomer.channel);
     accounts::link(
         tx,
         &admitted,

@@ -238,11 +238,21 @@ pub async fn named(db: &mut Db, actor: &Actor, id: PlanId) -> Result<Plan> {
 }
 
 /// Those that wait or were run, newest first, in the projects that `actor` may see.
-pub async fn list(db: &mut Db, actor: &Actor, limit: u32) -> Result<Vec<Plan>> {
+pub async fn list(
+    db: &mut Db,
+    actor: &Actor,
+    before: Option<PlanId>,
+    limit: u32,
+) -> Result<Vec<Plan>> {
     let query = sqlx::query_as(
-        "SELECT * FROM plans WHERE +project IN (SELECT project FROM access WHERE user_id = ?)
+        "SELECT * FROM plans WHERE +project IN (SELECT project FROM access WHERE user_id = ?) AND id < ?
            AND (was_run OR 'plan:' || id IN (SELECT subject FROM decisions WHERE closed_at IS NULL))
          ORDER BY id DESC LIMIT ?",
     );
-    Ok(query.bind(actor.user.id).bind(limit).fetch_all(db).await?)
+    Ok(query
+        .bind(actor.user.id)
+        .bind(before.unwrap_or(PlanId(i64::MAX)))
+        .bind(limit)
+        .fetch_all(db)
+        .await?)
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use futures_util::TryStreamExt;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{Db, Topic, Tx};
@@ -20,7 +20,7 @@ impl By<'_> {
     pub const SERVICE: By<'static> = By { actor: "(nodgate)", via: "service" };
 }
 
-#[derive(Debug, Serialize, sqlx::FromRow, utoipa::ToSchema)]
+#[derive(Debug, Serialize, Deserialize, sqlx::FromRow, utoipa::ToSchema)]
 pub struct Entry {
     pub seq: i64,
     pub at: Moment,
@@ -110,28 +110,28 @@ pub async fn hash_at(db: &mut Db, seq: i64) -> Result<Option<String>> {
         .await?)
 }
 
-/// The newest entries that contain every one of `words`.
-pub async fn search(db: &mut Db, words: &str, limit: u32) -> Result<Vec<Entry>> {
-    let words: Vec<_> = words.split_whitespace().map(str::to_ascii_lowercase).collect();
-    let query = sqlx::query_as(
-        "SELECT * FROM audit WHERE NOT EXISTS (
-             SELECT 1 FROM json_each(?)
-             WHERE instr(lower(concat_ws(' ', actor, via, action, subject, project, detail)), value) = 0)
-         ORDER BY seq DESC LIMIT ?",
-    );
-    Ok(query.bind(sqlx::types::Json(words)).bind(limit).fetch_all(db).await?)
-}
-
 /// Walks the chain, and returns its length or the first entry that breaks it.
 pub async fn walk(db: &mut Db) -> Result<Result<i64, i64>> {
-    let mut entries = sqlx::query_as::<_, Entry>("SELECT * FROM audit ORDER BY seq").fetch(db);
-    let (mut count, mut previous) = (0, String::new());
-    while let Some(entry) = entries.try_next().await? {
-        count += 1;
-        if entry.seq != count || entry.hash != entry.hash_after(&previous) {
-            return Ok(Err(count));
+    // A thousand entries to a row, since each row is a trip from SQLite's thread. If every number
+    // up to the count is there, no entry can be anywhere else.
+    let query = sqlx::query_as::<_, (i64, i64, Vec<u8>)>(
+        "WITH RECURSIVE total (count) AS MATERIALIZED (SELECT count(*) FROM audit),
+              parts (start) AS (SELECT 0 UNION ALL SELECT start + 1000 FROM parts, total WHERE start + 1000 < count)
+         SELECT start, count, (SELECT CAST(json_group_array(json_array(seq, at, actor, via, action, subject, project, detail, hash)) AS BLOB)
+                               FROM audit WHERE seq > start AND seq <= min(start + 1000, count))
+         FROM parts, total",
+    );
+    let (mut parts, mut sound, mut previous) = (query.fetch(db), 0, String::new());
+    while let Some((start, count, json)) = parts.try_next().await? {
+        for entry in serde_json::from_str::<Vec<Entry>>(&String::from_utf8_lossy(&json))? {
+            if entry.seq != sound + 1 || entry.hash != entry.hash_after(&previous) {
+                break;
+            }
+            (sound, previous) = (entry.seq, entry.hash);
         }
-        previous = entry.hash;
+        if sound < count.min(start + 1000) {
+            return Ok(Err(sound + 1));
+        }
     }
-    Ok(Ok(count))
+    Ok(Ok(sound))
 }

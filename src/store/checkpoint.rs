@@ -25,6 +25,21 @@ struct Head {
     signature: String,
 }
 
+#[derive(Debug, Serialize, utoipa::ToSchema)]
+pub struct Verified {
+    pub ok: bool,
+    pub entries: i64,
+    /// The last entry that is signed.
+    pub signed: i64,
+    pub problem: Option<String>,
+}
+
+/// The head, for keeping somewhere that is out of this machine's reach. It needs no key to check.
+pub async fn portable(db: &mut Db) -> Result<String> {
+    let (seq, hash) = audit::head(db).await?.unwrap_or_default();
+    Ok(format!("checkpoint:{seq}:{hash}"))
+}
+
 #[derive(Clone)]
 pub struct Signer {
     key: Vec<u8>,
@@ -88,6 +103,30 @@ impl Signer {
         }
     }
 
+    /// As [`Signer::verify`], and against each [`portable`] checkpoint in `pasted`.
+    pub async fn verdict(&self, db: &mut Db, pasted: Option<&str>) -> Result<Verified> {
+        let text = pasted.unwrap_or_default().to_lowercase().replace(char::is_whitespace, "");
+        let pattern = regex::Regex::new("checkpoint:([0-9]{1,18}):([0-9a-f]{64})")?;
+        if pasted.is_some() && !pattern.is_match(&text) {
+            refuse!(Invalid, "checkpoint-missing");
+        }
+        let checked = async {
+            let counts = self.verify(db).await?;
+            for found in pattern.captures_iter(&text) {
+                require_entry(db, found[1].parse()?, &found[2], "posted").await?;
+            }
+            anyhow::Ok(counts)
+        };
+        let checked = checked.await;
+        let (entries, signed) = checked.as_ref().copied().unwrap_or_default();
+        Ok(Verified {
+            ok: checked.is_ok(),
+            entries,
+            signed,
+            problem: checked.err().map(|error| error.to_string()),
+        })
+    }
+
     async fn signed_so_far(&self, db: &mut Db) -> Result<i64> {
         let path = self.path.display();
         let stored = match std::fs::read(&self.path) {
@@ -100,14 +139,10 @@ impl Signer {
         let Some(head) = serde_json::from_slice(&stored).ok().filter(genuine) else {
             bail!("{path} was not signed with this installation's audit key");
         };
-        match audit::hash_at(db, head.seq).await? {
-            _ if head.seq == 0 => Ok(0),
-            Some(hash) if hash == head.hash => Ok(head.seq),
-            Some(_) => {
-                bail!("entry {} is not the one that was signed: the chain was rewritten", head.seq)
-            }
-            None => bail!("entry {} was signed but is gone: the log was cut short", head.seq),
+        if head.seq > 0 {
+            require_entry(db, head.seq, &head.hash, "signed").await?;
         }
+        Ok(head.seq)
     }
 
     fn write(&self, seq: i64, hash: String) -> Result<()> {
@@ -118,6 +153,14 @@ impl Signer {
     fn signature(&self, seq: i64, hash: &str) -> String {
         let mac = Hmac::<Sha256>::new_from_slice(&self.key).expect("HMAC takes any key length");
         hex::encode(mac.chain_update(seq.to_be_bytes()).chain_update(hash).finalize().into_bytes())
+    }
+}
+
+async fn require_entry(db: &mut Db, seq: i64, hash: &str, how: &str) -> Result<()> {
+    match audit::hash_at(db, seq).await? {
+        Some(found) if found == hash => Ok(()),
+        Some(_) => bail!("entry {seq} is not the one that was {how}: the chain was rewritten"),
+        None => bail!("entry {seq} was {how} but is gone: the log was cut short"),
     }
 }
 
@@ -153,6 +196,18 @@ mod tests {
         for (sql, more, expected) in [
             ("UPDATE audit SET actor = 'eve' WHERE seq = 2", 0, "breaks at entry 2"),
             ("DELETE FROM audit WHERE seq = 2", 0, "breaks at entry 2"),
+            ("UPDATE audit SET seq = 0 WHERE seq = 3", 0, "breaks at entry 3"),
+            (
+                "INSERT INTO audit SELECT 9, at, actor, via, action, subject, project, detail, hash FROM audit LIMIT 1",
+                0,
+                "breaks at entry 4",
+            ),
+            (
+                "UPDATE audit SET seq = -seq WHERE seq > 1; UPDATE audit SET seq = 5 + seq WHERE seq < 0",
+                0,
+                "breaks at entry 2",
+            ),
+            ("UPDATE audit SET detail = CAST(x'ff' AS TEXT) WHERE seq = 1", 0, "breaks at entry 1"),
             ("DELETE FROM audit WHERE seq = 3", 0, "cut short"),
             ("DELETE FROM audit", 5, "rewritten"),
         ] {

@@ -4,6 +4,7 @@
 
 pub mod audit;
 pub mod checkpoint;
+pub mod search;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -136,11 +136,13 @@ async fn every_route_wants_a_token_and_a_viewer_changes_nothing() {
         "/api/prices",
         "/api/keys",
         "/api/audit",
+        "/api/audit/export",
     ];
 
     bodies["/api/plans"] = json!({"project": "shop", "tasks": []});
     bodies["/api/plans/{id}"] = json!({"drop": 1});
     bodies["/api/budgets"] = json!({"scope": "installation", "budget_usd": 1});
+    bodies["/api/invitations"] = bodies["/api/users"].clone();
     let api: Value = http()
         .get(world.url("admin", "/api/openapi.json"))
         .send()
@@ -178,6 +180,7 @@ async fn every_route_wants_a_token_and_a_viewer_changes_nothing() {
             let expected = match (method.as_str(), path.as_str()) {
                 // An export is audited, and this test wants nothing written.
                 ("get", "/api/usage.csv") => continue,
+                ("delete", "/api/tokens/{id}") => 404,
                 ("get", path) if !for_admins.contains(&path) => 200,
                 _ => 403,
             };

@@ -3,6 +3,7 @@
 mod access;
 mod agents;
 mod approvals;
+mod audit;
 mod browser;
 mod budgets;
 mod conformance;
@@ -25,6 +26,7 @@ mod pull_requests;
 mod remotes;
 mod sandbox;
 mod setup;
+mod sign_in;
 mod speed;
 mod steering;
 mod stepping_in;

@@ -137,6 +137,7 @@ async fn plans_in_20_projects_against_a_burst_in_one() {
     for project in 0..20 {
         world.git(&format!("clone --quiet . ../p{project}"));
         world.run(&format!("project add p{project} ../p{project} --remote ''")).await;
+        world.run(&format!("grant add anthropic project:p{project}")).await;
         world
             .run(&format!("dispatch p{project} First --agent engineer --template keep --wait"))
             .await;
@@ -197,6 +198,7 @@ async fn a_thousand_open_streams() {
     world.model.script(|_| Reply::says("ok").held());
     let (tool, mut streams) = (Tool::new(&world, "anthropic", 1e5).await, Vec::new());
     let call = || tool.call(MESSAGES, json!({"stream": true, "system": "x".repeat(400_000)}));
+    println!("no open stream: {:.1} MB", world.resident_kb() / 1024.0);
     for _ in 0..100 {
         streams.extend(join_all((0..10).map(|_| call())).await.into_iter().map(Result::unwrap));
     }

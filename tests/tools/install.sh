@@ -37,6 +37,7 @@ if [ "$1" = test ]; then
     need javac default-jdk-headless java-devel jdk-openjdk
     [ -e /usr/share/java/junit4.jar ] || need junit4 junit4 junit junit
     /usr/bin/python3 -c 'import pytest' 2>/dev/null || need python3-pytest python3-pytest python3-pytest python-pytest
+    [ -e /usr/sbin/slapd ] || need slapd slapd openldap-servers openldap
     need runc runc runc runc
     need catatonit catatonit catatonit catatonit
     need busybox busybox-static busybox busybox
@@ -63,8 +64,8 @@ if [ "$1" = test ]; then
         echo "Installing: rustfmt clippy"
         rustup component add rustfmt clippy
     fi
-    if [ ! -d tests/tools/node_modules/openai ]; then
-        echo "Installing: the linter and type checker for the web chat's script, and the providers' SDKs, in tests/tools/node_modules"
+    if [ ! -d tests/tools/node_modules/oidc-provider ]; then
+        echo "Installing: the linter and type checker for the web chat's script, the providers' SDKs and an OpenID provider, in tests/tools/node_modules"
         (cd tests/tools && npm ci --no-audit --no-fund --silent)
     fi
     described=tests/tools/node_modules/api.github.com.json

@@ -1,5 +1,6 @@
 //! The REST API. Handlers only translate: the subjects that they call check the caller's rights.
 
+mod audit;
 mod catalog;
 mod money;
 mod people;
@@ -41,6 +42,7 @@ pub struct OnControlSocket;
 fn routes() -> Routes {
     work::routes()
         .merge(plans::routes())
+        .merge(audit::routes())
         .merge(people::routes())
         .merge(catalog::routes())
         .merge(money::routes())
@@ -71,7 +73,7 @@ fn description() -> OpenApi {
     api
 }
 
-struct Failure(StatusCode, Text);
+pub(super) struct Failure(StatusCode, Text);
 
 impl From<anyhow::Error> for Failure {
     fn from(error: anyhow::Error) -> Self {

@@ -5,8 +5,9 @@ use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::{Answer, Body, Call, Path, Routes};
-use crate::admin::pages::sign_in_link;
-use crate::people::credentials::{self, Kind};
+use crate::clock::Moment;
+use crate::people::credentials::{self, Credential, Kind};
+use crate::people::identities;
 use crate::people::teams::{self, NewTeam, Team};
 use crate::people::{self, NewUser, Role, User};
 
@@ -17,6 +18,9 @@ pub fn routes() -> Routes {
         .routes(routes!(pair))
         .routes(routes!(token))
         .routes(routes!(link))
+        .routes(routes!(invite))
+        .routes(routes!(list_credentials))
+        .routes(routes!(revoke))
         .routes(routes!(add_team, list_teams))
         .routes(routes!(join, leave))
 }
@@ -35,14 +39,30 @@ async fn list_users(call: Call) -> Answer<Vec<User>> {
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-struct NewRole {
-    role: Role,
+struct UserChange {
+    role: Option<Role>,
+    /// Who they are at the single sign-on. Empty for nobody.
+    sso: Option<String>,
 }
 
-/// Change a user's role
-#[utoipa::path(patch, path = "/api/users/{name}", params(("name" = String, Path)), request_body = NewRole, responses((status = OK, body = User)))]
-async fn set_role(call: Call, Path(name): Path<String>, Body(new): Body<NewRole>) -> Answer<User> {
-    call.change(async |tx, actor| people::set_role(tx, actor, &name, new.role).await).await
+/// Change a user's role, or who they are at the single sign-on
+#[utoipa::path(patch, path = "/api/users/{name}", params(("name" = String, Path)), request_body = UserChange, responses((status = OK, body = User)))]
+async fn set_role(
+    call: Call,
+    Path(name): Path<String>,
+    Body(new): Body<UserChange>,
+) -> Answer<User> {
+    call.change(async |tx, actor| {
+        actor.require(Role::Admin)?;
+        if let Some(address) = &new.sso {
+            identities::name(tx, actor, &name, address).await?;
+        }
+        match new.role {
+            Some(role) => people::set_role(tx, actor, &name, role).await,
+            None => people::named(tx.db(), &name).await,
+        }
+    })
+    .await
 }
 
 /// Remove a user, and end their tokens, sign-ins and chat access
@@ -67,14 +87,28 @@ async fn pair(call: Call, Path(name): Path<String>) -> Answer<Code> {
 
 #[derive(Serialize, ToSchema)]
 struct Token {
+    id: i64,
     token: String,
+    expires_at: Moment,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Lifetime {
+    /// 90 by default.
+    days: Option<u32>,
 }
 
 /// Make an API token
-#[utoipa::path(post, path = "/api/users/{name}/token", params(("name" = String, Path)), responses((status = OK, body = Token)))]
-async fn token(call: Call, Path(name): Path<String>) -> Answer<Token> {
+#[utoipa::path(post, path = "/api/users/{name}/token", params(("name" = String, Path)), request_body = Lifetime, responses((status = OK, body = Token)))]
+async fn token(
+    call: Call,
+    Path(name): Path<String>,
+    Body(lifetime): Body<Lifetime>,
+) -> Answer<Token> {
     call.change(async |tx, actor| {
-        Ok(Token { token: credentials::issue(tx, actor, &name, Kind::Token).await? })
+        let issued = credentials::token(tx, actor, &name, lifetime.days).await?;
+        Ok(Token { id: issued.id, token: issued.secret, expires_at: issued.expires_at })
     })
     .await
 }
@@ -88,9 +122,30 @@ struct Link {
 #[utoipa::path(post, path = "/api/users/{name}/link", params(("name" = String, Path)), responses((status = OK, body = Link)))]
 async fn link(call: Call, Path(name): Path<String>) -> Answer<Link> {
     call.change(async |tx, actor| {
-        Ok(Link { link: sign_in_link(tx, actor, &name, call.app.config.admin).await? })
+        Ok(Link { link: credentials::link(tx, actor, &name, &call.app.config).await? })
     })
     .await
+}
+
+/// Add a user, with a link that signs them in once, within a week
+#[utoipa::path(post, path = "/api/invitations", request_body = NewUser, responses((status = OK, body = Link)))]
+async fn invite(call: Call, Body(new): Body<NewUser>) -> Answer<Link> {
+    call.change(async |tx, actor| {
+        Ok(Link { link: credentials::invite(tx, actor, new, &call.app.config).await? })
+    })
+    .await
+}
+
+/// List tokens, sign-ins, links and codes: everyone's for an admin, and otherwise one's own
+#[utoipa::path(get, path = "/api/tokens", responses((status = OK, body = Vec<Credential>)))]
+async fn list_credentials(call: Call) -> Answer<Vec<Credential>> {
+    call.read(async |db, actor| credentials::list(db, actor).await).await
+}
+
+/// Revoke one of those
+#[utoipa::path(delete, path = "/api/tokens/{id}", params(("id" = i64, Path)), responses((status = OK, body = Credential)))]
+async fn revoke(call: Call, Path(id): Path<i64>) -> Answer<Credential> {
+    call.change(async |tx, actor| credentials::revoke(tx, actor, id).await).await
 }
 
 /// Add or rename a team

@@ -66,6 +66,8 @@ async fn propose(call: Call, Body(new): Body<NewPlan>) -> Answer<PlanView> {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct PlanFilter {
+    /// Only plans with a lower number, for paging.
+    before: Option<PlanId>,
     limit: Option<Limit>,
 }
 
@@ -74,7 +76,7 @@ struct PlanFilter {
 async fn list_plans(call: Call, Query(filter): Query<PlanFilter>) -> Answer<Vec<PlanView>> {
     call.read(async |db, actor| {
         let mut views = Vec::new();
-        for plan in plans::list(db, actor, Limit::of(filter.limit)).await? {
+        for plan in plans::list(db, actor, filter.before, Limit::of(filter.limit)).await? {
             views.push(view(db, plan).await?);
         }
         Ok(views)

@@ -1,8 +1,9 @@
-//! Jobs, runs, decisions and the audit log.
+//! Jobs, runs and decisions.
 
 use std::time::Duration;
 
 use axum::Json;
+use axum::http::HeaderMap;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
@@ -12,9 +13,8 @@ use crate::answers;
 use crate::decisions::{self, Choice, Decision};
 use crate::ids::{DecisionId, JobId, RunId};
 use crate::jobs::runs::{self, RunDetail, RunStatus, RunSummary};
-use crate::jobs::{self, JobView, NewJob, Provenance};
-use crate::people::Role;
-use crate::store::{Topic, audit};
+use crate::jobs::{self, JobView, NewJob};
+use crate::store::Topic;
 use crate::workflow::CommitId;
 use crate::{clip, projects};
 
@@ -33,14 +33,14 @@ pub fn routes() -> Routes {
         .routes(routes!(list_decisions))
         .routes(routes!(answer))
         .routes(routes!(revert))
-        .routes(routes!(search_audit))
 }
 
 /// Start a job
-#[utoipa::path(post, path = "/api/jobs", request_body = NewJob, responses((status = OK, body = JobView)))]
-async fn dispatch(call: Call, Body(new): Body<NewJob>) -> Answer<JobView> {
+#[utoipa::path(post, path = "/api/jobs", params(("Idempotency-Key" = Option<String>, Header, description = "A repeat with the same key returns the same job")), request_body = NewJob, responses((status = OK, body = JobView)))]
+async fn dispatch(call: Call, headers: HeaderMap, Body(new): Body<NewJob>) -> Answer<JobView> {
     call.change(async |tx, actor| {
-        Ok(jobs::dispatch(tx, actor, &call.app.sandbox, new, Provenance::default()).await?.into())
+        let key = headers.get("idempotency-key").map(|key| key.as_bytes());
+        Ok(jobs::dispatch_once(tx, actor, &call.app.sandbox, new, key).await?.into())
     })
     .await
 }
@@ -156,14 +156,18 @@ async fn decide(
 #[into_params(parameter_in = Query)]
 struct RunFilter {
     job: Option<JobId>,
+    /// Only runs with a lower number, for paging.
+    before: Option<RunId>,
     limit: Option<Limit>,
 }
 
 /// List runs, newest first
 #[utoipa::path(get, path = "/api/runs", params(RunFilter), responses((status = OK, body = Vec<RunSummary>)))]
 async fn list_runs(call: Call, Query(filter): Query<RunFilter>) -> Answer<Vec<RunSummary>> {
-    call.read(async |db, actor| runs::list(db, actor, filter.job, Limit::of(filter.limit)).await)
-        .await
+    call.read(async |db, actor| {
+        runs::list(db, actor, filter.job, filter.before, Limit::of(filter.limit)).await
+    })
+    .await
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -243,26 +247,6 @@ async fn answer(
         let answer = answers::Answer { choice: reply.choice, note: reply.note.as_deref() };
         answers::give(tx, actor, &call.app.sandbox, &decision, answer).await?;
         decisions::get(tx.db(), id).await
-    })
-    .await
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-struct AuditFilter {
-    /// Every one of them must appear.
-    words: Option<String>,
-    limit: Option<Limit>,
-}
-
-/// Search the audit log, newest first
-#[utoipa::path(get, path = "/api/audit", params(AuditFilter), responses((status = OK, body = Vec<audit::Entry>)))]
-async fn search_audit(call: Call, Query(filter): Query<AuditFilter>) -> Answer<Vec<audit::Entry>> {
-    // The store is below people, so this one check cannot live with its subject.
-    call.actor.require(Role::Admin)?;
-    call.read(async |db, _| {
-        audit::search(db, filter.words.as_deref().unwrap_or_default(), Limit::of(filter.limit))
-            .await
     })
     .await
 }

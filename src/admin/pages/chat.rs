@@ -40,7 +40,7 @@ struct MessageHtml {
 }
 
 pub async fn page(State(site): State<Site>, session: Session) -> Result<Html<String>, Problem> {
-    let mut stored = site.chat.since(&mut *site.store.read().await?, &session.user, 0).await?;
+    let mut stored = site.chat.since(&mut *site.app.store.read().await?, &session.user, 0).await?;
     let rev = stored.last().map_or(0, |last| last.rev);
     stored.sort_by_key(|message| message.id);
     let words = Words(Voice::new("/", session.user.language.as_deref()));
@@ -125,7 +125,7 @@ pub async fn events(
 ) -> impl IntoResponse {
     let resumed = headers.get("last-event-id").and_then(|id| id.to_str().ok()?.parse().ok());
     let feed = Feed {
-        changes: site.store.wakeups(Topic::WebChat),
+        changes: site.app.store.wakeups(Topic::WebChat),
         signs: site.chat.signs(),
         rev: resumed.unwrap_or(since.rev),
         site,
@@ -150,7 +150,7 @@ impl Feed {
     /// `None` once the session has ended.
     async fn next(&mut self) -> Result<Option<Vec<Event>>> {
         loop {
-            let mut db = self.site.store.read().await?;
+            let mut db = self.site.app.store.read().await?;
             if !self.session.still_holds(&mut db).await? {
                 return Ok(None);
             }

@@ -2,6 +2,7 @@
 
 mod chat;
 mod session;
+mod sign_in;
 
 use std::sync::Arc;
 
@@ -13,11 +14,9 @@ use axum::middleware::{self, Next};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
 
-pub use session::sign_in_link;
-
 use super::WebChat;
+use crate::app::App;
 use crate::refusal;
-use crate::store::Store;
 use crate::text::{Text, Voice};
 
 const SECURITY_HEADERS: [(&str, &str); 4] = [
@@ -32,11 +31,11 @@ const SECURITY_HEADERS: [(&str, &str); 4] = [
 
 #[derive(Clone)]
 struct Site {
-    store: Store,
+    app: Arc<App>,
     chat: Arc<WebChat>,
 }
 
-pub fn router(store: Store, chat: Arc<WebChat>) -> Router {
+pub fn router(app: Arc<App>, chat: Arc<WebChat>) -> Router {
     let asset = |kind: &'static str, content: &'static str| {
         get(async move || ([(header::CONTENT_TYPE, kind)], content))
     };
@@ -46,13 +45,15 @@ pub fn router(store: Store, chat: Arc<WebChat>) -> Router {
         .route("/chat/say", post(chat::say))
         .route("/chat/press", post(chat::press))
         .route("/chat/files/{id}", get(chat::file))
-        .route("/signin", get(session::sign_in))
+        .route("/signin", get(sign_in::page).post(sign_in::by_password))
+        .route("/signin/oidc", get(sign_in::leave_for_provider))
+        .route("/signin/oidc/callback", get(sign_in::back_from_provider))
         .route("/signout", post(session::sign_out))
         .route("/assets/style.css", asset("text/css", include_str!("assets/style.css")))
         .route("/assets/chat.js", asset("text/javascript", include_str!("assets/chat.js")))
         .route("/assets/icon.svg", asset("image/svg+xml", include_str!("assets/icon.svg")))
         .layer(middleware::from_fn(protect))
-        .with_state(Site { store, chat })
+        .with_state(Site { app, chat })
 }
 
 /// Cookies do not tell ports apart, so a page on another local port would pass as the same site.
@@ -83,6 +84,15 @@ async fn protect(request: Request, next: Next) -> Response {
 struct Words(Voice);
 
 impl Words {
+    /// Browsers list their languages in order of preference.
+    fn for_browser(headers: &HeaderMap) -> Self {
+        let wanted = headers
+            .get(header::ACCEPT_LANGUAGE)
+            .and_then(|list| list.to_str().ok())
+            .unwrap_or_default();
+        Self(Voice::new("/", wanted.split([',', ';']).find_map(crate::text::language_named)))
+    }
+
     fn t(&self, key: &'static str) -> String {
         Text::new(key).plain(self.0)
     }

@@ -1,51 +1,45 @@
-//! Signing a browser in, by a one-time link.
-
-use std::net::{Ipv4Addr, SocketAddr};
+//! A signed-in browser.
 
 use anyhow::Result;
-use axum::extract::{FromRequestParts, Query, State};
+use axum::extract::{FromRequestParts, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use cookie::time::Duration;
 use cookie::{Cookie, SameSite};
-use serde::Deserialize;
+use serde_json::json;
 
 use super::{Problem, Site};
 use crate::admin::web_chat;
-use crate::people::credentials::{self, Kind, SESSION_DAYS};
-use crate::people::{Actor, User, accounts};
+use crate::clock::{DAY, MINUTE};
+use crate::people::credentials::{self, Kind};
+use crate::people::{User, accounts, identities};
+use crate::sign_in::proxy;
 use crate::store::{Db, Topic, Tx, audit};
 
 const COOKIE: &str = "nodgate_session";
-
-pub async fn sign_in_link(
-    tx: &mut Tx,
-    actor: &Actor,
-    name: &str,
-    mut address: SocketAddr,
-) -> Result<String> {
-    if address.ip().is_unspecified() {
-        address.set_ip(Ipv4Addr::LOCALHOST.into());
-    }
-    Ok(format!(
-        "http://{address}/signin?code={}",
-        credentials::issue(tx, actor, name, Kind::SignIn).await?
-    ))
-}
 
 pub struct Session {
     pub user: User,
     secret: String,
 }
 
+pub fn cookie_in(headers: &HeaderMap, name: &str) -> String {
+    let lines = headers.get_all(header::COOKIE).iter().filter_map(|line| line.to_str().ok());
+    let cookie = lines.flat_map(Cookie::split_parse).flatten().find(|cookie| cookie.name() == name);
+    cookie.map(|cookie| cookie.value().to_owned()).unwrap_or_default()
+}
+
 impl Session {
-    async fn find(db: &mut Db, headers: &HeaderMap) -> Result<Option<Self>> {
-        let lines = headers.get_all(header::COOKIE).iter().filter_map(|line| line.to_str().ok());
-        let cookie =
-            lines.flat_map(Cookie::split_parse).flatten().find(|cookie| cookie.name() == COOKIE);
-        let secret = cookie.map(|cookie| cookie.value().to_owned()).unwrap_or_default();
-        Ok(credentials::holder(db, Kind::Session, &secret).await?.map(|user| Self { user, secret }))
+    pub async fn find(db: &mut Db, site: &Site, headers: &HeaderMap) -> Result<Option<Self>> {
+        let secret = cookie_in(headers, COOKIE);
+        let mut user = credentials::holder(db, Kind::Session, &secret).await?;
+        // Someone else may have signed in to the proxy, in the same browser.
+        if let Some(identity) = proxy::identify(&site.app.config.sign_in, headers)? {
+            let vouched = identities::find(db, &identity).await?.map(|known| known.user.id);
+            user.take_if(|user| vouched != Some(user.id));
+        }
+        Ok(user.map(|user| Self { user, secret }))
     }
 
     /// For streams, which outlive the request that opened them.
@@ -55,47 +49,44 @@ impl Session {
 }
 
 impl FromRequestParts<Site> for Session {
-    type Rejection = Problem;
+    type Rejection = Response;
 
-    async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Self, Problem> {
-        let session = Self::find(&mut *site.store.read().await?, &parts.headers).await?;
-        Ok(session.ok_or_else(|| refusal!(Unauthenticated, "page-sign-in"))?)
+    async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Self, Response> {
+        let found =
+            async { Self::find(&mut *site.app.store.read().await?, site, &parts.headers).await };
+        match found.await.map_err(|error| Problem(error).into_response())? {
+            Some(session) => Ok(session),
+            None if parts.uri.path() == "/" && site.app.config.sign_in.has_provider() => {
+                Err(Redirect::to("/signin").into_response())
+            }
+            None => Err(Problem(refusal!(Unauthenticated, "page-sign-in")).into_response()),
+        }
     }
 }
 
-#[derive(Deserialize)]
-pub struct Link {
-    #[serde(default)]
-    code: String,
-}
-
-pub async fn sign_in(
-    State(site): State<Site>,
-    Query(link): Query<Link>,
-    headers: HeaderMap,
-) -> Result<Response, Problem> {
-    let mut tx = site.store.write().await?;
-    let Some(user) = credentials::use_up(&mut tx, Kind::SignIn, &link.code).await? else {
-        // Opening the same link twice is no reason to turn away someone who is signed in.
-        return match Session::find(tx.db(), &headers).await? {
-            Some(_) => Ok(Redirect::to("/").into_response()),
-            None => Err(refusal!(
-                Unauthenticated,
-                "page-link-used",
-                minutes = credentials::ONE_TIME_MINUTES
-            )
-            .into()),
-        };
-    };
-    let actor = user.via(web_chat::CHANNEL);
+/// One by the organisation's sign-in is short, so that what changes there soon counts here.
+pub async fn begin(mut tx: Tx, site: &Site, user: User, method: &str) -> Result<Response> {
+    let (actor, lifetime) =
+        (user.via(web_chat::CHANNEL), if method == "link" { 30 * DAY } else { 12 * 60 * MINUTE });
     accounts::link(&mut tx, &actor, &web_chat::person(&actor.user)).await?;
-    let secret = credentials::issue(&mut tx, &actor, &actor.user.name, Kind::Session).await?;
+    let secret = credentials::issue_for(&mut tx, &actor, &actor.user.name, Kind::Session, lifetime)
+        .await?
+        .secret;
+    audit::record(
+        &mut tx,
+        actor.by(),
+        "user.sign_in",
+        format!("user:{}", actor.user.name),
+        None,
+        json!({"method": method}),
+    )
+    .await?;
     tx.commit().await?;
-    Ok(go_home(secret, Duration::days(SESSION_DAYS)))
+    Ok(site.go_home(secret, Duration::milliseconds(lifetime)))
 }
 
 pub async fn sign_out(State(site): State<Site>, session: Session) -> Result<Response, Problem> {
-    let (mut tx, actor) = (site.store.write().await?, session.user.via(web_chat::CHANNEL));
+    let (mut tx, actor) = (site.app.store.write().await?, session.user.via(web_chat::CHANNEL));
     credentials::use_up(&mut tx, Kind::Session, &session.secret).await?;
     audit::record(
         &mut tx,
@@ -103,19 +94,23 @@ pub async fn sign_out(State(site): State<Site>, session: Session) -> Result<Resp
         "user.sign_out",
         format!("user:{}", actor.user.name),
         None,
-        serde_json::json!({}),
+        json!({}),
     )
     .await?;
     tx.wake(Topic::WebChat);
     tx.commit().await?;
-    Ok(go_home(String::new(), Duration::ZERO))
+    Ok(site.go_home(String::new(), Duration::ZERO))
 }
 
-fn go_home(secret: String, lifetime: Duration) -> Response {
-    let cookie = Cookie::build((COOKIE, secret))
-        .path("/")
-        .http_only(true)
-        .same_site(SameSite::Lax)
-        .max_age(lifetime);
-    ([(header::SET_COOKIE, cookie.to_string())], Redirect::to("/")).into_response()
+impl Site {
+    pub(super) fn cookie(&self, name: &'static str, value: String, lifetime: Duration) -> String {
+        let cookie =
+            Cookie::build((name, value)).path("/").http_only(true).same_site(SameSite::Lax);
+        cookie.secure(self.app.config.origin().starts_with("https:")).max_age(lifetime).to_string()
+    }
+
+    fn go_home(&self, secret: String, lifetime: Duration) -> Response {
+        ([(header::SET_COOKIE, self.cookie(COOKIE, secret, lifetime))], Redirect::to("/"))
+            .into_response()
+    }
 }

@@ -2,6 +2,7 @@
 
 mod agents;
 mod gates;
+mod hipaa;
 
 use anyhow::{Result, ensure};
 use channels::Finding;
@@ -27,13 +28,22 @@ struct Checkup<'a> {
     projects: Vec<Project>,
 }
 
-pub async fn run(config: &Config, out: Output) -> Result<()> {
+async fn usual(config: &Config) -> Findings {
     let file = if config.path.exists() { "is valid" } else { "is absent, so the defaults apply" };
     let mut findings =
         vec![("config".to_owned(), Finding::Ok(format!("{} {file}", config.path.display())))];
     let (own, platforms) =
         tokio::join!(installation(config), join_all(config.platforms.iter().map(platform)));
     findings.extend(own.into_iter().chain(platforms.into_iter().flatten()));
+    findings
+}
+
+pub async fn run(config: &Config, is_for_hipaa: bool, out: Output) -> Result<()> {
+    ensure!(
+        !is_for_hipaa || config.data.database().exists(),
+        "there is no database yet. Run `nodgate init` first."
+    );
+    let findings = if is_for_hipaa { hipaa::check(config).await? } else { usual(config).await };
 
     let row = |(check, finding): &(String, Finding)| {
         let mut row = json!(finding);

@@ -1,7 +1,15 @@
 # The web pages.
 
 page-sign-in = To sign in, open the link that `nodgate serve` printed, or have an admin make one with `nodgate user link NAME`.
-page-link-used = That link was already used, or is more than { $minutes } minutes old. Make a new one with `nodgate user link owner`, or with your own user name.
+page-link-used = That link was already used, or has expired. Get a new one with `link` in a direct chat with the bot, or with `nodgate user link NAME`.
+page-sign-in-title = Sign in
+page-sign-in-oidc = Continue with single sign-on
+page-name = User name
+page-password = Password
+sign-in-wrong = That name or password is wrong.
+sign-in-stale = That sign-in did not begin in this browser, or took too long. Start again.
+sign-in-unavailable = The sign-in provider did not sign you in: { $cause }. Try again, or have an admin check [sign_in].
+sign-in-unknown = You are known there, but have no access here. An admin can run `nodgate user add NAME --role ROLE --sso { $address }`.
 page-foreign = That request came from another site, so it was refused.
 page-file-unknown = There is no such file in your chat.
 page-message-size = A message needs some text, and can have at most { $kilobytes } KB.

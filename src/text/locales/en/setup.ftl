@@ -95,6 +95,13 @@ budget-job-period = A job’s budget is for the whole job. Leave out `--period`.
 budget-other-period = That budget is for another period. Name its scope to set one for this period too.
 budget-unknown = There is no budget or grant { $id }. `nodgate budget list` shows them.
 key-unknown = There is no key { $id }. `nodgate key list` lists them.
+checkpoint-missing = That text has no whole checkpoint. Paste all of one, from `checkpoint:` to its last letter.
+token-days = A token lasts from 1 to { $most } days.
+token-unknown = You have no token or sign-in { $id }. `nodgate user tokens` lists them.
+sign-up-closed = Sign-up is closed, so nobody was invited. Add them with `nodgate user add NAME --sso ADDRESS`.
+too-many-attempts = There have been too many failed attempts. Try again in { $minutes } minutes.
+host-unknown = nodgate is not set up for this host name. An admin can set `public_url` under [admin].
+dispatch-key-reused = That idempotency key started #{ $job }, with another request. Use a new key for a new job.
 
 ## The gateway
 

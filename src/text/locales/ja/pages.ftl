@@ -1,7 +1,15 @@
 # Model-made translation of en/pages.ftl.
 
 page-sign-in = ログインするには、`nodgate serve` が表示したリンクを開くか、管理者に `nodgate user link NAME` でリンクを発行してもらってください。
-page-link-used = このリンクは使用済みか、発行から { $minutes } 分を過ぎています。`nodgate user link owner`（または自分のユーザー名を指定）で再発行してください。
+page-link-used = そのリンクは使用済みか期限切れです。ボットとのダイレクトチャットで `link` を使うか、`nodgate user link NAME` で作り直してください。
+page-sign-in-title = サインイン
+page-sign-in-oidc = シングルサインオンで続行
+page-name = ユーザー名
+page-password = パスワード
+sign-in-wrong = ユーザー名かパスワードが違います。
+sign-in-stale = このブラウザーで始めたサインインではないか、時間切れです。やり直してください。
+sign-in-unavailable = サインインプロバイダーでサインインできませんでした：{ $cause }。やり直すか、管理者に [sign_in] の確認を依頼してください。
+sign-in-unknown = 本人確認はできましたが、ここへのアクセス権がありません。管理者が `nodgate user add NAME --role ROLE --sso { $address }` を実行できます。
 page-foreign = 別のサイトからのリクエストのため、拒否しました。
 page-file-unknown = このチャットに該当するファイルはありません。
 page-message-size = メッセージには { $kilobytes } KB 以内のテキストを入力してください。

@@ -89,6 +89,13 @@ budget-job-period = ジョブの予算はジョブ全体に対するものです
 budget-other-period = その予算は別の期間のものです。この期間の予算はスコープを指定して設定してください。
 budget-unknown = 予算または利用権 { $id } はありません。`nodgate budget list` で一覧できます。
 key-unknown = キー { $id } はありません。`nodgate key list` で一覧を表示できます。
+checkpoint-missing = 完全なチェックポイントが含まれていません。`checkpoint:` から最後の文字まで貼り付けてください。
+token-days = トークンの有効期間は 1〜{ $most } 日です。
+token-unknown = トークンまたはサインイン { $id } はありません。`nodgate user tokens` で一覧できます。
+sign-up-closed = 新規登録は閉じているため招待していません。`nodgate user add NAME --sso ADDRESS` で追加してください。
+too-many-attempts = 失敗が多すぎます。{ $minutes } 分後にやり直してください。
+host-unknown = このホスト名は設定されていません。管理者が [admin] の `public_url` を設定できます。
+dispatch-key-reused = その冪等キーは別のリクエストで #{ $job } を開始しました。新しいジョブには新しいキーを使ってください。
 
 gateway-key-wrong = このキーは存在しないか、失効しているか、対応する実行が終了しています。管理者が `nodgate key add RESOURCE project:ID` で発行できます。
 gateway-path-unknown = ゲートウェイが扱うのは Messages、Chat Completions、Responses、Gemini の generateContent、埋め込みと、そのトークン計数およびモデル一覧だけです。管理者はリソースに `--allow PATH` を指定できます。

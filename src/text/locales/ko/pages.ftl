@@ -1,7 +1,15 @@
 # Model-made translation of en/pages.ftl.
 
 page-sign-in = 로그인하려면 `nodgate serve` 명령이 출력한 링크를 열거나, 관리자에게 `nodgate user link NAME` 명령으로 링크를 만들어 달라고 요청하세요.
-page-link-used = 이미 사용되었거나 발급된 지 { $minutes }분이 지난 링크입니다. `nodgate user link owner` 명령(또는 본인의 사용자 이름 지정)으로 새로 만드세요.
+page-link-used = 이미 사용했거나 만료된 링크입니다. 봇과의 개인 채팅에서 `link`를 쓰거나 `nodgate user link NAME`으로 새로 받으세요.
+page-sign-in-title = 로그인
+page-sign-in-oidc = 싱글 사인온으로 계속
+page-name = 사용자 이름
+page-password = 비밀번호
+sign-in-wrong = 이름이나 비밀번호가 틀렸습니다.
+sign-in-stale = 이 브라우저에서 시작한 로그인이 아니거나 시간이 지났습니다. 다시 시작하세요.
+sign-in-unavailable = 로그인 제공자가 로그인을 처리하지 못했습니다: { $cause }. 다시 시도하거나 관리자에게 [sign_in] 확인을 요청하세요.
+sign-in-unknown = 신원은 확인되었지만 여기에 접근 권한이 없습니다. 관리자가 `nodgate user add NAME --role ROLE --sso { $address }`를 실행할 수 있습니다.
 page-foreign = 다른 사이트에서 온 요청이므로 거부되었습니다.
 page-file-unknown = 채팅에 해당 파일이 없습니다.
 page-message-size = 메시지는 비워 둘 수 없으며 최대 { $kilobytes } KB입니다.

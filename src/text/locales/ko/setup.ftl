@@ -89,6 +89,13 @@ budget-job-period = 작업 예산은 작업 전체에 대한 것입니다. `--pe
 budget-other-period = 그 예산은 다른 기간의 것입니다. 이 기간의 예산은 범위를 지정해 설정하세요.
 budget-unknown = 예산 또는 사용 권한 { $id }이(가) 없습니다. `nodgate budget list`로 확인하세요.
 key-unknown = { $id } 키가 없습니다. `nodgate key list` 명령으로 목록을 볼 수 있습니다.
+checkpoint-missing = 온전한 체크포인트가 없습니다. `checkpoint:`부터 마지막 글자까지 붙여 넣으세요.
+token-days = 토큰의 유효 기간은 1~{ $most }일입니다.
+token-unknown = 토큰 또는 로그인 { $id }이(가) 없습니다. `nodgate user tokens`로 확인하세요.
+sign-up-closed = 가입이 닫혀 있어 초대하지 않았습니다. `nodgate user add NAME --sso ADDRESS`로 추가하세요.
+too-many-attempts = 실패한 시도가 너무 많습니다. { $minutes }분 뒤에 다시 시도하세요.
+host-unknown = 이 호스트 이름은 설정되어 있지 않습니다. 관리자가 [admin]에 `public_url`을 설정할 수 있습니다.
+dispatch-key-reused = 그 멱등 키는 다른 요청으로 #{ $job }을(를) 시작했습니다. 새 작업에는 새 키를 쓰세요.
 
 gateway-key-wrong = 알 수 없거나 폐기된 키이거나, 해당 실행이 종료되었습니다. 관리자가 `nodgate key add RESOURCE project:ID` 명령으로 발급할 수 있습니다.
 gateway-path-unknown = 게이트웨이는 Messages, Chat Completions, Responses, Gemini의 generateContent, 임베딩과 그 토큰 계산 및 모델 목록만 제공합니다. 관리자가 리소스에 `--allow PATH`를 지정할 수 있습니다.

@@ -1,7 +1,15 @@
 # Model-made translation of en/pages.ftl.
 
 page-sign-in = 如需登录，请打开 `nodgate serve` 输出的链接，或请管理员用 `nodgate user link NAME` 生成链接。
-page-link-used = 此链接已被使用或已超过 { $minutes } 分钟。请用 `nodgate user link owner` 重新生成，也可换成你自己的用户名。
+page-link-used = 该链接已用过或已过期。请在与机器人的私聊中用 `link`，或用 `nodgate user link NAME` 获取新链接。
+page-sign-in-title = 登录
+page-sign-in-oidc = 使用单点登录继续
+page-name = 用户名
+page-password = 密码
+sign-in-wrong = 用户名或密码错误。
+sign-in-stale = 这次登录不是从此浏览器开始的，或已超时。请重新开始。
+sign-in-unavailable = 登录提供方未能让你登录：{ $cause }。请重试，或请管理员检查 [sign_in]。
+sign-in-unknown = 你的身份已确认，但在这里没有访问权限。管理员可运行 `nodgate user add NAME --role ROLE --sso { $address }`。
 page-foreign = 此请求来自其他网站，已被拒绝。
 page-file-unknown = 你的聊天中没有这个文件。
 page-message-size = 消息不能为空，且不能超过 { $kilobytes } KB。

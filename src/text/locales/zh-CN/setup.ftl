@@ -89,6 +89,13 @@ budget-job-period = 作业的预算涵盖整个作业。请省略 `--period`。
 budget-other-period = 该预算属于另一个周期。请指定其范围，另设此周期的预算。
 budget-unknown = 没有预算或授权 { $id }。`nodgate budget list` 可列出。
 key-unknown = 找不到密钥 { $id }。`nodgate key list` 可列出密钥。
+checkpoint-missing = 这段文字没有完整的检查点。请从 `checkpoint:` 开始完整粘贴。
+token-days = 令牌的有效期为 1 到 { $most } 天。
+token-unknown = 你没有编号 { $id } 的令牌或登录。`nodgate user tokens` 可列出。
+sign-up-closed = 注册已关闭，因此未发出邀请。请用 `nodgate user add NAME --sso ADDRESS` 添加。
+too-many-attempts = 失败次数过多。请在 { $minutes } 分钟后再试。
+host-unknown = nodgate 未配置这个主机名。管理员可在 [admin] 下设置 `public_url`。
+dispatch-key-reused = 该幂等键已用另一个请求创建了 #{ $job }。新作业请用新的键。
 
 gateway-key-wrong = 此密钥不存在、已吊销，或其所属的运行已结束。管理员可用 `nodgate key add RESOURCE project:ID` 创建密钥。
 gateway-path-unknown = 网关只提供 Messages、Chat Completions、Responses、Gemini 的 generateContent 和嵌入，以及其 token 计数和模型列表。管理员可为资源加上 `--allow PATH`。

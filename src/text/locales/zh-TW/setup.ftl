@@ -89,6 +89,13 @@ budget-job-period = 工作的預算涵蓋整項工作。請省略 `--period`。
 budget-other-period = 該預算屬於另一個週期。請指定其範圍，另設此週期的預算。
 budget-unknown = 沒有預算或授權 { $id }。`nodgate budget list` 可列出。
 key-unknown = 找不到金鑰 { $id }。`nodgate key list` 可列出金鑰。
+checkpoint-missing = 這段文字沒有完整的檢查點。請從 `checkpoint:` 開始完整貼上。
+token-days = 權杖的效期為 1 到 { $most } 天。
+token-unknown = 你沒有編號 { $id } 的權杖或登入。`nodgate user tokens` 可列出。
+sign-up-closed = 註冊已關閉，因此未送出邀請。請用 `nodgate user add NAME --sso ADDRESS` 新增。
+too-many-attempts = 失敗次數過多。請在 { $minutes } 分鐘後再試。
+host-unknown = nodgate 未設定這個主機名稱。管理員可在 [admin] 下設定 `public_url`。
+dispatch-key-reused = 該冪等金鑰已用另一個請求建立了 #{ $job }。新工作請用新的金鑰。
 
 gateway-key-wrong = 此金鑰不存在、已撤銷，或其所屬的執行已結束。管理員可用 `nodgate key add RESOURCE project:ID` 建立金鑰。
 gateway-path-unknown = 閘道只提供 Messages、Chat Completions、Responses、Gemini 的 generateContent 與嵌入，以及其 token 計數和模型清單。管理員可為資源加上 `--allow PATH`。
