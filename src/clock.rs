@@ -10,8 +10,15 @@ pub fn now() -> i64 {
     Timestamp::now().as_millisecond()
 }
 
-/// A date as it was typed, in days since 1970.
-pub fn day(typed: Option<&str>) -> anyhow::Result<Option<i64>> {
+/// The first and the last day of a range as it was typed, in days since 1970.
+pub fn days(from: Option<&str>, to: Option<&str>) -> anyhow::Result<(Option<i64>, Option<i64>)> {
+    match (day(from)?, day(to)?) {
+        (Some(from), Some(to)) if from > to => refuse!(Invalid, "dates-reversed"),
+        range => Ok(range),
+    }
+}
+
+fn day(typed: Option<&str>) -> anyhow::Result<Option<i64>> {
     let read = |typed: &str| {
         let midnight = typed
             .parse::<jiff::civil::Date>()

@@ -43,6 +43,11 @@ pub fn first_word(text: &str) -> (&str, &str) {
     (word, rest.trim_start())
 }
 
+/// A shell removes straight quotes, but not the curly ones of a pasted command.
+pub fn unquoted(typed: &str) -> &str {
+    typed.trim_matches(|c: char| c.is_whitespace() || "“”‘’".contains(c))
+}
+
 /// Phones add curly quotes, and people add a full stop or copy the backticks of a hint.
 pub fn bare(word: &str) -> &str {
     word.trim_matches(|c: char| "\"'`“”‘’<>.,:;!。".contains(c))

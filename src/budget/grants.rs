@@ -22,10 +22,10 @@ pub struct NewGrant {
     /// project:ID, team:ID, user:NAME, agent:ID or installation
     pub scope: String,
     /// [default: 100, unless the budget is in tokens]
-    #[arg(long, value_name = "USD")]
+    #[arg(long, visible_alias = "usd", value_name = "USD")]
     pub budget_usd: Option<Money>,
     /// Input, output and cached tokens together
-    #[arg(long, value_name = "N", value_parser = amount::tokens)]
+    #[arg(long, visible_alias = "tokens", value_name = "N", value_parser = amount::tokens)]
     pub budget_tokens: Option<i64>,
     /// When the budget renews, in UTC [default: monthly]
     #[arg(long, ignore_case = true)]
@@ -52,6 +52,10 @@ pub async fn put(tx: &mut Tx, actor: &Actor, new: NewGrant) -> Result<Budget> {
             usd: new.budget_tokens.is_none().then_some(DEFAULT_BUDGET),
             ..Budget::new(scope.to_string())
         });
+    // Or adding a daily limit would end the monthly one.
+    if let Some(id) = grant.id.filter(|_| new.period.is_some_and(|period| period != grant.period)) {
+        refuse!(Conflict, "grant-other-period", id = &id, scope = grant.scope);
+    }
     let terms = Terms {
         usd: new.budget_usd,
         tokens: new.budget_tokens,

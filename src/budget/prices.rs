@@ -132,7 +132,8 @@ pub async fn set(tx: &mut Tx, actor: &Actor, new: NewPrice) -> Result<SetPrice> 
         cache_write_1h: new.cache_write_1h.unwrap_or(cache_write.max(new.input + new.input)),
     };
     let resource = resources::resolve(tx.db(), new.resource.as_deref()).await?;
-    let price = SetPrice { model: new.model.trim().to_owned(), resource, rates };
+    let price =
+        SetPrice { model: crate::spelling::unquoted(&new.model).to_owned(), resource, rates };
     if price.model == "*" && price.resource.is_none() {
         refuse!(Invalid, "price-for-all");
     }

@@ -133,11 +133,8 @@ pub async fn of(db: &mut Db, actor: &Actor, filter: &Filter) -> Result<Report> {
         query = query.bind(by.contains(dimension));
     }
     let query = query.bind(is_admin).bind(actor.user.id).bind(&actor.user.name).bind(project);
-    let rows = query
-        .bind(clock::day(filter.from.as_deref())?)
-        .bind(clock::day(filter.to.as_deref())?)
-        .fetch_all(db)
-        .await?;
+    let (from, to) = clock::days(filter.from.as_deref(), filter.to.as_deref())?;
+    let rows = query.bind(from).bind(to).fetch_all(db).await?;
     let total = |is_reported| {
         let rows =
             rows.iter().filter(|row| (row.precision == Precision::SelfReported) == is_reported);

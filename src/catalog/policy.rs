@@ -24,7 +24,7 @@ impl Policy {
     pub fn require_model(&self, resource: &str, model: &str) -> Result<()> {
         let model_name = model.to_lowercase();
         let fits = |pattern: &String| {
-            let pattern = pattern.trim().to_lowercase();
+            let pattern = pattern.to_lowercase();
             pattern
                 .strip_suffix('*')
                 .map_or(pattern == model_name, |start| model_name.starts_with(start))

@@ -99,6 +99,20 @@ pub async fn put(tx: &mut Tx, actor: &Actor, mut resource: Resource) -> Result<R
     actor.require(Role::Admin)?;
     ids::check_name(&resource.id)?;
     resource.base()?;
+    let Policy { models, allow, fallback_model, .. } = &mut resource.policy;
+    for name in models.iter_mut().chain(allow).chain(fallback_model) {
+        *name = spelling::unquoted(name).to_owned();
+    }
+    let relies = |other: &Resource| {
+        other.policy.fallback.as_ref().is_some_and(|id| id.eq_ignore_ascii_case(&resource.id))
+    };
+    if let Some(other) = list(tx.db(), actor)
+        .await?
+        .into_iter()
+        .find(|other| relies(other) && other.flavor != resource.flavor)
+    {
+        refuse!(Conflict, "fallback-in-use", resource = other.id);
+    }
     if let Some(name) = &mut resource.policy.fallback {
         let other = named(tx.db(), name).await?;
         if other.flavor != resource.flavor || other.id.eq_ignore_ascii_case(&resource.id) {

@@ -71,7 +71,6 @@ pub enum Command {
     #[command(flatten)]
     Manage(Box<Manage>),
     /// Search the audit log, export it or verify it
-    #[command(args_conflicts_with_subcommands = true)]
     Audit {
         #[command(subcommand)]
         action: Option<super::audit::Action>,
@@ -257,6 +256,7 @@ pub enum UserAction {
         name: String,
         #[arg(long, ignore_case = true, required_unless_present = "sso")]
         role: Option<Role>,
+        /// As for `user add`. Empty for nobody
         #[arg(long, value_name = "ADDRESS")]
         sso: Option<String>,
     },

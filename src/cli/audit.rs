@@ -12,7 +12,7 @@ use crate::store::Store;
 use crate::store::checkpoint::Signer;
 use crate::store::search::Filter;
 
-#[derive(clap::Args)]
+#[derive(Default, PartialEq, clap::Args)]
 pub struct Search {
     /// Only the entries that contain all of these
     #[arg(id = "contains", value_name = "WORDS")]

@@ -97,7 +97,7 @@ pub async fn run(client: &Client, command: Manage, out: Output) -> Result<()> {
     let budgets = of("budgets", BUDGET_FIELDS);
     let roles = of("roles", &["project", "role", "agent", "backup"]);
     match command {
-        Manage::User(action) => user(of("users", &["name", "role"]), action).await,
+        Manage::User(action) => user(of("users", &["name", "role", "sso"]), action).await,
         Manage::Team(action) => {
             let teams = of("teams", &["id", "name", "members"]);
             match action {

@@ -74,6 +74,11 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
             Command::Serve => serve::run(load()?, out).await,
             Command::Init(options) => init::run(load()?, *options, out).await,
             Command::Demo => demo::run(out).await,
+            Command::Audit { action: Some(_), search, .. }
+                if *search != audit::Search::default() =>
+            {
+                anyhow::bail!("put the filters after `export`. `verify` takes none.")
+            }
             Command::Audit { action: Some(audit::Action::Verify { checkpoint }), .. } => {
                 audit::verify(&load()?, checkpoint.as_deref(), out).await
             }

@@ -22,7 +22,7 @@ pub async fn usage(client: &Client, filter: &Filter, as_csv: bool, out: Output) 
             by.chain(FIGURES).filter(|column| has_overruns || *column != "overruns").collect();
         let mut text = format!(
             "{}\n\nTotal: {}",
-            output::table(&usage["rows"], &columns, "No model has been called."),
+            output::table(&usage["rows"], &columns, "No model call matches."),
             cell(usage, "total_usd")
         );
         if usage["self_reported_usd"] != 0.0 {

@@ -38,11 +38,12 @@ pub async fn serve(listener: TcpListener, gateway: Arc<Gateway>) {
         let _ = socket.set_tcp_user_timeout(Some(2 * SLOWEST_CLIENT));
         let answer = hyper::service::service_fn(move |request: hyper::Request<_>| {
             let gateway = gateway.clone();
-            async move {
+            // Or the connection would keep room for it while the answer streams.
+            Box::pin(async move {
                 Ok::<_, std::convert::Infallible>(
                     server::handle(&gateway, request.map(Body::new)).await,
                 )
-            }
+            })
         });
         let mut connection = http1::Builder::new();
         connection

@@ -7,8 +7,8 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{Actor, NewUser, OWNER, Role, User};
-use crate::ids;
 use crate::store::{Db, Tx, audit};
+use crate::{ids, spelling};
 
 /// In place of a provider, for what an admin has said.
 const NAMED: &str = "admin";
@@ -25,10 +25,35 @@ pub struct Identity {
     pub role: Option<Role>,
 }
 
+#[derive(serde::Serialize, sqlx::FromRow, utoipa::ToSchema)]
+#[schema(as = ListedUser)]
+pub struct Listed {
+    #[serde(flatten)]
+    #[sqlx(flatten)]
+    user: User,
+    /// The address that an admin has given for them.
+    sso: Option<String>,
+}
+
+pub async fn list(db: &mut Db, actor: &Actor) -> Result<Vec<Listed>> {
+    actor.require(Role::Admin)?;
+    let query = sqlx::query_as(
+        "SELECT users.*, subject AS sso FROM users LEFT JOIN identities ON user_id = id AND provider = ?
+         WHERE removed_at IS NULL ORDER BY name",
+    );
+    Ok(query.bind(NAMED).fetch_all(db).await?)
+}
+
 /// Whoever signs in as `address` is this user. An empty one ends that.
 pub async fn name(tx: &mut Tx, actor: &Actor, user: &str, address: &str) -> Result<User> {
     actor.require(Role::Admin)?;
-    let (user, address) = (super::named(tx.db(), user).await?, address.trim().to_lowercase());
+    let (user, address) =
+        (super::named(tx.db(), user).await?, spelling::unquoted(address).to_lowercase());
+    let is_other =
+        |other: &Listed| other.user.id != user.id && other.sso.as_ref() == Some(&address);
+    if let Some(other) = list(tx.db(), actor).await?.into_iter().find(is_other) {
+        refuse!(Conflict, "sso-taken", name = other.user.name);
+    }
     sqlx::query("DELETE FROM identities WHERE user_id = ?").bind(user.id).execute(tx.db()).await?;
     if !address.is_empty() {
         link(tx, NAMED, &address, &user).await?;

@@ -170,11 +170,6 @@ async fn changeable(db: &mut Db, actor: &Actor, name: &str) -> Result<User> {
     Ok(user)
 }
 
-pub async fn list(db: &mut Db, actor: &Actor) -> Result<Vec<User>> {
-    actor.require(Role::Admin)?;
-    everyone(db).await
-}
-
 pub async fn everyone(db: &mut Db) -> Result<Vec<User>> {
     Ok(sqlx::query_as("SELECT * FROM users WHERE removed_at IS NULL ORDER BY name")
         .fetch_all(db)

@@ -22,7 +22,7 @@ pub struct Settings {
     base_dn: String,
     /// The account that looks people up. Without one it is done anonymously.
     bind_dn: Option<String>,
-    bind_password: Option<SecretRef>,
+    pub(super) bind_password: Option<SecretRef>,
     name_attribute: Option<String>,
 }
 

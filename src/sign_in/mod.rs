@@ -6,6 +6,8 @@ pub mod proxy;
 
 use std::collections::BTreeMap;
 
+use anyhow::{Result, ensure};
+use axum::http::HeaderName;
 use serde::Deserialize;
 
 use crate::people::Role;
@@ -34,6 +36,27 @@ pub enum SignUp {
 impl Settings {
     pub fn has_provider(&self) -> bool {
         self.oidc.is_some() || self.ldap.is_some() || self.proxy.is_some()
+    }
+
+    /// What would otherwise show only when someone signs in.
+    pub fn check(&self) -> Result<()> {
+        let secrets = [
+            self.oidc.as_ref().and_then(|oidc| oidc.client_secret.as_ref()),
+            self.ldap.as_ref().and_then(|ldap| ldap.bind_password.as_ref()),
+            self.proxy.as_ref().map(|proxy| &proxy.secret),
+        ];
+        for secret in secrets.into_iter().flatten() {
+            secret.read()?;
+        }
+        for name in
+            self.proxy.iter().flat_map(|proxy| [&proxy.user_header, &proxy.groups_header]).flatten()
+        {
+            ensure!(
+                name.parse::<HeaderName>().is_ok(),
+                "`{name}` is no header name. Write it as in x-forwarded-user."
+            );
+        }
+        Ok(())
     }
 
     /// The highest that any of `groups` gives.

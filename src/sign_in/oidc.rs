@@ -41,7 +41,7 @@ type Client = CoreClient<
 pub struct Settings {
     issuer: IssuerUrl,
     client_id: String,
-    client_secret: Option<SecretRef>,
+    pub(super) client_secret: Option<SecretRef>,
     /// Beyond `openid`, `email` and `profile`.
     #[serde(default)]
     scopes: Vec<String>,

@@ -14,10 +14,10 @@ const SECRET_HEADER: &str = "x-nodgate-proxy-secret";
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
-    secret: SecretRef,
-    user_header: Option<String>,
+    pub(super) secret: SecretRef,
+    pub(super) user_header: Option<String>,
     /// Off by default, since a proxy that does not set it passes on what the browser sent.
-    groups_header: Option<String>,
+    pub(super) groups_header: Option<String>,
 }
 
 /// `None` unless the proxy vouches for someone.

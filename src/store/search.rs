@@ -6,8 +6,11 @@ use serde::{Deserialize, Serialize};
 use super::Db;
 use super::audit::Entry;
 use crate::clock::{self, DAY};
+use crate::spelling;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args, utoipa::IntoParams)]
+#[derive(
+    Clone, Debug, Default, PartialEq, Serialize, Deserialize, clap::Args, utoipa::IntoParams,
+)]
 #[into_params(parameter_in = Query)]
 pub struct Filter {
     /// Every one of them must appear
@@ -33,7 +36,7 @@ pub struct Filter {
 
 impl Filter {
     pub fn times(&self) -> Result<(i64, i64)> {
-        let (from, to) = (clock::day(self.from.as_deref())?, clock::day(self.to.as_deref())?);
+        let (from, to) = clock::days(self.from.as_deref(), self.to.as_deref())?;
         Ok((from.map_or(0, |day| day * DAY), to.map_or(i64::MAX, |day| (day + 1) * DAY)))
     }
 }
@@ -43,7 +46,7 @@ pub async fn newest(db: &mut Db, filter: &Filter, limit: u32) -> Result<Vec<Entr
         .words
         .iter()
         .flat_map(|words| words.split_whitespace())
-        .map(str::to_ascii_lowercase)
+        .map(|word| spelling::unquoted(word).to_ascii_lowercase())
         .collect();
     let (given, (from, to)) = (
         |text: &Option<String>| {

@@ -153,6 +153,10 @@ async fn every_route_wants_a_token_and_a_viewer_changes_nothing() {
         .unwrap();
     let paths = api["paths"].as_object().unwrap();
     assert!(paths.len() > 20);
+    for reference in api.to_string().split(r##""$ref":"#"##).skip(1) {
+        let pointer = reference.split('"').next().unwrap();
+        assert!(api.pointer(pointer).is_some(), "the description lacks {pointer}");
+    }
     for (path, methods) in paths {
         let filled = [
             ("{id}", "1"),
@@ -228,4 +232,89 @@ async fn the_web_chat_needs_a_sign_in_and_refuses_other_sites() {
     };
     assert_eq!(say("http://127.0.0.1:1").await.unwrap().status(), 403);
     assert_eq!(say(page.trim_end_matches('/')).await.unwrap().status(), 204);
+}
+
+/// Walks every command that `/help` lists, so a new one cannot go without a rule.
+#[tokio::test]
+async fn no_command_lets_a_viewer_or_another_team_change_or_see_too_much() {
+    let world = World::with_engineer("echo 1 > answer").await;
+    let (vic, out) = (world.user("vic", "viewer").await, world.user("out", "operator").await);
+    let ana = world.user("ana", "admin").await;
+    for line in [
+        "team add web",
+        "team join web vic",
+        "team add ops",
+        "team join ops out",
+        "project set shop --team web",
+    ] {
+        world.run(line).await;
+    }
+    world.dispatch("'Secret one'", "waiting").await;
+    world.approve(1, "done").await;
+    world.dispatch("'Secret two'", "waiting").await;
+    let before = world.json("audit --limit 1").await[0]["seq"].clone();
+
+    let rules = [
+        "plan x",
+        "task add x",
+        "run",
+        "dispatch x",
+        "handoff",
+        "status",
+        "inbox",
+        "jobs",
+        "job 2",
+        "diff 2",
+        "approve 2",
+        "reject 2 x",
+        "note #2 x",
+        "retry 2",
+        "raise 2",
+        "cancel 2",
+        "revert 1",
+        "pause",
+        "stop",
+        "accept",
+        "close",
+        "reopen",
+        "usage job",
+        "use shop",
+        "scope project",
+        "responder lite",
+        "new",
+        "language en",
+        "pair",
+        "link",
+        "checkpoints",
+        "help",
+    ];
+    let help = vic.asks("/help", "/checkpoints").await.text;
+    for listed in help.lines().filter_map(|line| line.strip_prefix('/')?.split(' ').next()) {
+        assert!(
+            rules.iter().any(|rule| rule.split(' ').next() == Some(listed)),
+            "/{listed} has no rule"
+        );
+    }
+    // The other team also asks in groups about the project: several, since Telegram paces each.
+    let mut walks = vec![(vic.clone(), &rules[..]), (out.clone(), &rules[..])];
+    for (group, rules) in (-110..).zip(rules.chunks(8)) {
+        ana.in_group(group, None).asks("/use shop", "now about shop").await;
+        walks.push((out.in_group(group, None), rules));
+    }
+    futures_util::future::join_all(walks.iter().map(async |(person, rules)| {
+        for rule in *rules {
+            person.asks(&format!("/{rule}"), "").await;
+        }
+    }))
+    .await;
+    assert!(out.heard().iter().all(|message| !message.text.contains("Secret")));
+    assert_eq!(
+        (world.model.prompts().len(), &world.json("job 2").await["status"]),
+        (0, &json!("waiting"))
+    );
+    let their_own = ["chat.use", "chat.responder", "credential.issue", "language.set"];
+    let entries = world.json("audit --limit 1000").await;
+    for entry in entries.as_array().unwrap().iter().take_while(|entry| entry["seq"] != before) {
+        assert!(their_own.contains(&entry["action"].as_str().unwrap()), "{entry}");
+    }
 }

@@ -30,6 +30,10 @@ async fn the_log_is_searched_paged_and_exported() {
     }
     assert_has(&world.refused("audit --from 1/2/27").await, &["1/2/27"]);
 
+    assert_has(&world.refused("audit --from 2027-02-01 --to 2027-01-01").await, &["Swap them"]);
+    assert_has(&world.refused("audit --project shop export").await, &["after `export`"]);
+    assert_has(&world.run("audit --limit 1 verify").await, &["intact"]);
+
     let lines = world.run("audit export").await;
     let exported: Vec<Value> =
         lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
@@ -102,10 +106,12 @@ async fn the_hipaa_profile_fails_until_each_safeguard_is_there() {
     assert_has(&said, &["tls_cert", "[sign_in.oidc]", "by invitation", "no certification"]);
 
     let settings = format!(
-        "{}\nsign_in = {{ sign_up = 'closed', proxy.secret = 'env:PATH' }}",
+        "{}\nsign_in = {{ sign_up = 'closed', proxy.secret = 'env:HUSH' }}",
         use_tls(&world).1
     );
     world.configure(&settings).await;
+    assert_has(&world.attempt("doctor --profile hipaa").await.1, &["HUSH"]);
+    world.home.env.push(("HUSH", "hush".into()));
     assert_has(&world.run("doctor --profile hipaa").await, &["no certification"]);
     world.run("resource add far --endpoint https://203.0.113.7 --flavor openai").await;
     assert_has(&world.attempt("doctor --profile hipaa").await.1, &["the resource far"]);

@@ -212,3 +212,17 @@ async fn usage_is_grouped_exported_and_scored() {
         assert!(answer.contains("[]") && !answer.contains("shop"), "{answer}");
     }
 }
+
+#[tokio::test]
+async fn setting_one_thing_up_never_undoes_another() {
+    let world = World::new().await;
+    world.run("grant add anthropic user:owner --usd 50").await;
+    let refused = world.refused("grant add anthropic user:owner --usd 20 --period daily").await;
+    assert_has(&refused, &["already has that grant", "budget set user:owner"]);
+
+    let add = |id, options| format!("resource add {id} --endpoint {} {options}", world.model.url);
+    world.run(&add("spare", "--flavor openai")).await;
+    let main = world.json(&add("main", "--flavor openai --fallback spare --model “a,b”")).await;
+    assert_has(&main.to_string(), &[r#"["a","b"]"#]);
+    assert_has(&world.refused(&add("spare", "--flavor gemini")).await, &["main falls back to it"]);
+}

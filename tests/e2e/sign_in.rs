@@ -170,6 +170,10 @@ async fn ldap_checks_the_password_and_stops_a_guesser() {
     assert_has(&tries("bo", "bobo").await, &["403", "--sso bo"]);
     world.run("user add bob --role viewer --sso bo").await;
     assert_has(&tries("bo", "bobo").await, &["200 / ", "bob"]);
+    assert_has(
+        &world.refused("user add bo2 --role admin --sso “BO”").await,
+        &["already signs in as bob"],
+    );
     assert_eq!(roles(&world).await, "ana:operator bob:viewer owner:admin");
 
     for name in ["bo", "BO", " bo", "Bo", "bO"] {

@@ -61,7 +61,7 @@ struct Format {
 }
 
 /// Export every entry that matches, newest first
-#[utoipa::path(get, path = "/api/audit/export", params(Filter, Format), responses((status = OK, body = String, content_type = "application/x-ndjson")))]
+#[utoipa::path(get, path = "/api/audit/export", params(Filter, Format), responses((status = OK, content((String = "application/x-ndjson"), (String = "text/csv")))))]
 async fn export(
     call: Call,
     Query(filter): Query<Filter>,

@@ -18,8 +18,9 @@ use axum::routing::get;
 use axum::{Json, Router};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use utoipa::OpenApi as _;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
-use utoipa::openapi::{Info, OpenApi};
+use utoipa::openapi::{Content, Info, OpenApi, Ref, ResponseBuilder};
 use utoipa_axum::router::OpenApiRouter;
 
 use crate::app::App;
@@ -59,18 +60,43 @@ pub fn router(app: Arc<App>) -> Router {
         .with_state(app)
 }
 
+#[derive(utoipa::OpenApi)]
+#[openapi(components(schemas(Error, Limit, crate::lifecycle::Order)))]
+struct Others;
+
 fn description() -> OpenApi {
     let mut api = routes().into_openapi();
     api.info = Info::new("nodgate", env!("CARGO_PKG_VERSION"));
-    api.info.description = Some(
-        r#"Every error is {"error": {"code": …, "message": …}}, with a 4xx or 5xx status."#
-            .to_owned(),
-    );
+    // Parameters' schemas and the errors' are not collected from the routes.
+    api.merge(Others::openapi());
+    let body = Content::new(Some(Ref::from_schema_name("Error")));
+    let error = ResponseBuilder::new()
+        .description("A refusal or a fault")
+        .content("application/json", body)
+        .build();
+    for path in api.paths.paths.values_mut() {
+        let operations =
+            [&mut path.get, &mut path.put, &mut path.post, &mut path.patch, &mut path.delete];
+        for operation in operations.into_iter().flatten() {
+            operation.responses.responses.insert("default".to_owned(), error.clone().into());
+        }
+    }
     api.components
         .get_or_insert_default()
         .add_security_scheme("token", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
     api.security = Some(vec![SecurityRequirement::new("token", [""; 0])]);
     api
+}
+
+#[derive(Serialize, utoipa::ToSchema)]
+struct Error {
+    error: Cause,
+}
+
+#[derive(Serialize, utoipa::ToSchema)]
+struct Cause {
+    code: String,
+    message: String,
 }
 
 pub(super) struct Failure(StatusCode, Text);
@@ -100,9 +126,9 @@ impl IntoResponse for Failure {
     fn into_response(self) -> Response {
         (
             self.0,
-            Json(
-                serde_json::json!({"error": {"code": self.1.key(), "message": self.1.to_string()}}),
-            ),
+            Json(Error {
+                error: Cause { code: self.1.key().to_owned(), message: self.1.to_string() },
+            }),
         )
             .into_response()
     }

@@ -32,9 +32,9 @@ async fn add_user(call: Call, Body(new): Body<NewUser>) -> Answer<User> {
 }
 
 /// List users
-#[utoipa::path(get, path = "/api/users", responses((status = OK, body = Vec<User>)))]
-async fn list_users(call: Call) -> Answer<Vec<User>> {
-    call.read(async |db, actor| people::list(db, actor).await).await
+#[utoipa::path(get, path = "/api/users", responses((status = OK, body = Vec<identities::Listed>)))]
+async fn list_users(call: Call) -> Answer<Vec<identities::Listed>> {
+    call.read(async |db, actor| identities::list(db, actor).await).await
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -30,11 +30,11 @@ pub async fn check(config: &Config) -> Result<Findings> {
         ("local models only", models(db).await),
         (
             "single sign-on",
-            holds(
+            sign_in.check().and(holds(
                 sign_in.has_provider(),
                 "it is set up",
                 "there is none. Add [sign_in.oidc], [sign_in.ldap] or [sign_in.proxy].",
-            ),
+            )),
         ),
         (
             "closed sign-up",

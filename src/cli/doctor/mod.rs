@@ -32,6 +32,11 @@ async fn usual(config: &Config) -> Findings {
     let file = if config.path.exists() { "is valid" } else { "is absent, so the defaults apply" };
     let mut findings =
         vec![("config".to_owned(), Finding::Ok(format!("{} {file}", config.path.display())))];
+    if config.sign_in.has_provider() {
+        let ready = Finding::Ok("its secrets can be read. Sign in to try the provider".to_owned());
+        findings
+            .push(("single sign-on".to_owned(), outcome(config.sign_in.check().map(|()| ready))));
+    }
     let (own, platforms) =
         tokio::join!(installation(config), join_all(config.platforms.iter().map(platform)));
     findings.extend(own.into_iter().chain(platforms.into_iter().flatten()));

@@ -88,8 +88,10 @@ impl<'a> Request<'a> {
             features.chain(tools().flat_map(|tool| tool.hosted(api, true))).collect();
 
         let mut output_limit = generation.max_output_tokens;
-        for limit in fields.limits(api).filter_map(|(_, raw)| raw) {
-            output_limit = output_limit.max(read::<Option<NonZeroU32>>(limit)?);
+        for (key, limit) in fields.limits(api).filter_map(|(key, raw)| Some((key, raw?))) {
+            let limit = read::<Option<NonZeroU32>>(limit)
+                .map_err(|_| malformed(&format!("{key} must be a whole number above 0")));
+            output_limit = output_limit.max(limit?);
         }
         // A stored item, or what a provider's tool brings in, can be as large as any document.
         let is_open_ended = !unbounded.is_empty() || items.iter().any(Message::is_reference);
